@@ -7,7 +7,7 @@ import warnings
 from collections import Counter
 from pathlib import Path
 
-from qtui.agents.checker.check import check
+from qtui.agents.scripts.checker.check import check
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from support import script_matrix as matrix

@@ -11,7 +11,7 @@ from learning import rate, side_by_side
 from table import Row, show
 
 from qtui.agents import start
-from qtui.agents.loop.records import NO_RECORDS, NONE, Errand
+from qtui.agents.loop.records import NO_RECORDS, NONE, LoopRequest
 from qtui.agents.run.learner import Learner
 from qtui.agents.run.run import Run
 from qtui.agents.saving.run_file import open_run, save_run
@@ -50,7 +50,7 @@ def journeys(run: Run, title: str) -> list[Row]:
 def rates() -> list[Row]:
     def without_history() -> float:
         learner = Learner(start("cliffwalking").history.checkpoints[0])
-        return rate(lambda: learner.advance(Errand(STRETCH, LARGEST, NONE, NO_RECORDS, 0, 0)) or STRETCH)
+        return rate(lambda: learner.advance(LoopRequest(STRETCH, LARGEST, NONE, NO_RECORDS, 0, 0)) or STRETCH)
 
     def forwards(*conditions: str) -> float:
         run = start("cliffwalking")

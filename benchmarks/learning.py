@@ -15,7 +15,7 @@ from peers import numpy_loop
 from table import Row, show
 
 from qtui.agents import start
-from qtui.agents.rules.catalog import RULES
+from qtui.agents.algorithms import RULES
 
 SETTINGS = {"alpha": 0.1, "gamma": 0.99, "epsilon": 0.1}
 ROUNDS = 5

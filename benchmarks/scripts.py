@@ -8,7 +8,7 @@ from pathlib import Path
 
 from table import Row, show
 
-from qtui.agents.checker.check import check
+from qtui.agents.scripts.checker.check import check
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from support.pseudo_terminal import QTUI, PseudoTerminal

@@ -5,8 +5,8 @@ from functools import lru_cache
 from qtui.agents.exact.policies import assess
 from qtui.agents.exact.routes import has_goal, shortest_path
 from qtui.agents.notation import counted, number
-from qtui.agents.run.frame import Frame
 from qtui.agents.run.rates import rates_in
+from qtui.agents.timeline.frame import Frame
 
 LOOPS = "The greedy policy loops: following the arrows may never end an episode."
 

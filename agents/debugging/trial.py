@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from qtui.agents.explain.explanation import what_happened
 from qtui.agents.loop import dynamics
 from qtui.agents.loop.draws import CHOICES, TESTS, below, draw, stream
 from qtui.agents.loop.rows import greedy
 from qtui.agents.notation import counted, number
-from qtui.agents.run.story import what_happened
-from qtui.agents.run.tape import Tape
+from qtui.agents.run.env_replay import EnvReplay
 from qtui.agents.settings import LARGEST, Settings
 from qtui.envs.world import Event, Floats, World
 
@@ -18,7 +18,7 @@ _LONGEST = 20_000  # steps of an episode that are followed
 _LIVE_EPISODES, _LIVE_STEPS = 1000, 20_000  # a live world is sampled up to either
 
 
-class Stride(NamedTuple):
+class Transition(NamedTuple):
     state: int
     action: int
     moved: int  # the action that really happened
@@ -30,7 +30,7 @@ class Stride(NamedTuple):
 
 
 class Trial(NamedTuple):
-    path: list[Stride]
+    path: list[Transition]
     loops: bool  # the policy can reach a state from which it never ends
     certain: bool  # every episode is this one
     mean_return: float
@@ -57,7 +57,7 @@ class Trial(NamedTuple):
         )
 
 
-def _ending(last: Stride) -> str:
+def _ending(last: Transition) -> str:
     if last.terminated:
         return {Event.GOAL: "reached the goal in", Event.HOLE: "fell in after"}.get(last.event, "ended after")
     return "hit the time limit after" if last.truncated else "still going after"
@@ -85,24 +85,26 @@ def try_greedy(world: World, q: Floats, settings: Settings, attempt: int = 0) ->
     return Trial(path, False, False, float(np.mean(returns)), steps / len(returns), None, len(returns))
 
 
-def _episodes(world: World, q: Floats, time_limit: int, seed: int) -> Iterator[list[Stride]]:
+def _episodes(world: World, q: Floats, time_limit: int, seed: int) -> Iterator[list[Transition]]:
     model = dynamics.dynamics_of(world, seed) if world.model else None
-    tape, key, step = Tape(world, seed), stream(seed, CHOICES), 0
+    env_replay, key, step = EnvReplay(world, seed), stream(seed, CHOICES), 0
     while True:
-        state = dynamics.begin(model, step) if model else tape.begin(step) if step else tape.restart()
-        path: list[Stride] = []
+        state = (
+            dynamics.begin(model, step) if model else env_replay.begin(step) if step else env_replay.restart()
+        )
+        path: list[Transition] = []
         while len(path) < _LONGEST and not (path and (path[-1].terminated or path[-1].truncated)):
             step += 1
             action = greedy(q[state], draw(key, step))
             outcome = (
                 dynamics.transition(model, step, state, action)
                 if model
-                else tape.transition(step, state, action)
+                else env_replay.transition(step, state, action)
             )
             event, moved = what_happened(world, state, action, outcome.which)
             cut = not outcome.terminated and (outcome.truncated or len(path) + 1 >= time_limit)
             path.append(
-                Stride(
+                Transition(
                     state, action, moved, outcome.next_state, outcome.reward, event, outcome.terminated, cut
                 )
             )
@@ -110,6 +112,6 @@ def _episodes(world: World, q: Floats, time_limit: int, seed: int) -> Iterator[l
         yield path
 
 
-def _one_lap(path: list[Stride]) -> list[Stride]:
+def _one_lap(path: list[Transition]) -> list[Transition]:
     """Far enough to see it go round twice."""
     return path[: 2 * len({stride.state for stride in path}) + 2]

@@ -7,8 +7,8 @@ import numpy as np
 
 from qtui.agents.loop.records import NONE, Records
 from qtui.agents.loop.rows import highest, nth_best
-from qtui.agents.run.timeline import Cell, Progress, Timeline, carry_on
 from qtui.agents.settings import LARGEST
+from qtui.agents.timeline.timeline import Cell, Progress, Timeline, carry_on
 from qtui.envs.errors import InputError
 from qtui.envs.world import Floats
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from qtui.agents.experiments.charts import MOST_LINES, Chart, curve_chart, sweep_lines
 from qtui.agents.experiments.results import FINAL, Results, stretches
-from qtui.agents.loop.tally import STEPS
+from qtui.agents.loop.episode_stats import STEPS
 
 Charting = Callable[[Sequence[Results], int], list[Chart]]  # from each plan's results, with so many points
 

@@ -9,7 +9,7 @@ import numpy as np
 from qtui.agents.experiments.moments import Moments
 from qtui.agents.experiments.plan import COARSE
 from qtui.agents.experiments.results import EARLY, FINAL, LENGTH, VALUE, Results, stretches
-from qtui.agents.loop.tally import RETURN, STEPS
+from qtui.agents.loop.episode_stats import RETURN, STEPS
 from qtui.agents.settings import declared
 from qtui.envs.world import Floats
 
@@ -17,7 +17,7 @@ MOST_LINES = 6
 _NEARLY_FLAT = 0.05  # a time limit may cut a few early episodes
 
 
-class Line(NamedTuple):
+class ChartLine(NamedTuple):
     label: str
     x: Floats
     y: Floats
@@ -30,7 +30,7 @@ class Line(NamedTuple):
 class Chart:
     x_label: str
     y_label: str
-    lines: Sequence[Line]
+    lines: Sequence[ChartLine]
     y_range: tuple[float, float] | None = None
     level: tuple[str, float] | None = None  # a named height to compare with
     sweep: bool = False  # the points are settings that were tried
@@ -74,7 +74,7 @@ def curve_chart(results: Results, points: int, quantity: int = RETURN) -> Chart:
     for colour, variant in enumerate(plotted(results)):
         curve = results.summaries[variant].curves[stride].at(slice(None), quantity)
         lines.append(
-            Line(plan.label(variant), starts + (lengths + 1) / 2, curve.mean, curve.margin(), colour)
+            ChartLine(plan.label(variant), starts + (lengths + 1) / 2, curve.mean, curve.margin(), colour)
         )
     notes = [f"the {MOST_LINES} with the best final return"] * (len(results.summaries) > MOST_LINES)
     notes += [f"means of {stride:,} episodes"] * (stride > 1)
@@ -96,7 +96,7 @@ def _past_the_start(chart: Chart) -> Chart:
     return replace(chart, y_range=(low - span / 20, high + span / 20), note=note)
 
 
-def sweep_lines(results: Results, setting: str, score: int) -> list[Line]:
+def sweep_lines(results: Results, setting: str, score: int) -> list[ChartLine]:
     """A line for each combination of the other settings."""
     plan = results.plan
     groups: dict[str, list[int]] = {}
@@ -107,7 +107,7 @@ def sweep_lines(results: Results, setting: str, score: int) -> list[Line]:
         variants.sort(key=lambda variant: getattr(plan.variants[variant], setting))
         x = np.array([getattr(plan.variants[variant], setting) for variant in variants], float)
         scores = Moments(*map(np.array, zip(*(results.score(v, score) for v in variants), strict=True)))
-        lines.append(Line(label, x, scores.mean, scores.margin(), colour))
+        lines.append(ChartLine(label, x, scores.mean, scores.margin(), colour))
     return lines
 
 

@@ -11,11 +11,20 @@ from qtui.agents.experiments.plan import Plan
 from qtui.agents.loop import compiler
 from qtui.agents.loop.draws import CHOICES, OUTCOMES, RULE, STARTS, stream
 from qtui.agents.loop.dynamics import Dynamics, begin, dynamics_of
+from qtui.agents.loop.episode_stats import EpisodeStats
 from qtui.agents.loop.kernel import kernel
-from qtui.agents.loop.records import NO_CHOICE, NO_RECORDS, NONE, Cursor, Errand, Records, Table, Tuning
-from qtui.agents.loop.tally import Tally
-from qtui.agents.run.learner import first_snapshot, loop_for, tuning_of
-from qtui.agents.run.tape import Tape
+from qtui.agents.loop.records import (
+    NO_CHOICE,
+    NO_RECORDS,
+    NONE,
+    Cursor,
+    Hyperparameters,
+    LoopRequest,
+    Records,
+    Table,
+)
+from qtui.agents.run.env_replay import EnvReplay
+from qtui.agents.run.learner import first_snapshot, hyperparameters_of, loop_for
 from qtui.envs.world import Bools, Floats, World
 
 Words = NDArray[np.uint64]
@@ -39,7 +48,7 @@ def learn(plan: Plan, variant: int, runs: range, tables: int, stop: Bools) -> tu
     """The curves of the `runs` that finish before `stop` is raised, and the first so many final tables."""
     world, settings = plan.world, plan.run(variant, runs.start)
     live = world.model is None
-    first = first_snapshot(world, settings, plan.q, Tape(world, settings.seed) if live else None)
+    first = first_snapshot(world, settings, plan.q, EnvReplay(world, settings.seed) if live else None)
     state, arrays = _packed([*first.table, *first.memory])
     table, memory = Table(*arrays[: len(first.table)]), type(first.memory)(*arrays[len(first.table) :])
     job = Job(
@@ -47,7 +56,7 @@ def learn(plan: Plan, variant: int, runs: range, tables: int, stop: Bools) -> tu
         stop, state, state.copy(), NO_RECORDS,
     )  # fmt: skip
     source = world if live else dynamics_of(world, settings.seed)
-    arguments = source, table, memory, first.tally, tuning_of(settings), job
+    arguments = source, table, memory, first.stats, hyperparameters_of(settings), job
     kind = settings.algorithm, settings.exploration, world.shape[1], live
     drive = _driver_for(*kind) if live else compiler.compiled(("seeds", kind), _driver_for(*kind), arguments)
     with np.errstate(over="ignore", invalid="ignore"):
@@ -74,20 +83,22 @@ def _driver_for(algorithm: str, exploration: str, width: int, live: bool) -> Cal
     if not live:
         kernel(loop)
 
-    def drive(source: Any, table: Table, memory: Any, spare: Tally, tuning: Tuning, job: Job) -> int:
+    def drive(
+        source: Any, table: Table, memory: Any, spare: EpisodeStats, hyper: Hyperparameters, job: Job
+    ) -> int:
         assert table.q.shape[1] == width, stamp
         runs, episodes, _ = job.curves.shape
         for run in range(runs):
             _copy(job.fresh, job.state)
             world, state = enter(source, job.first_seed + run)
-            seeded = _seeded(tuning, job.first_seed + run)
-            tally = Tally(job.curves[run], spare.doublings, spare.recent)  # a bucket for each episode
+            seeded = _seeded(hyper, job.first_seed + run)
+            stats = EpisodeStats(job.curves[run], spare.doublings, spare.recent)  # a bucket for each episode
             cursor = Cursor(0, 0, state, 0, 0.0, NO_CHOICE)
             while cursor.episodes < episodes:
                 if job.stop[0]:
                     return run
-                errand = Errand(cursor.step + slice_steps, episodes, NONE, job.no_records, 0, 0)
-                cursor, _update = loop(world, table, memory, tally, seeded, cursor, errand)
+                request = LoopRequest(cursor.step + slice_steps, episodes, NONE, job.no_records, 0, 0)
+                cursor, _update = loop(world, table, memory, stats, seeded, cursor, request)
             if run < len(job.tables):
                 for row in range(len(table.q)):
                     _copy(table.q[row], job.tables[run, row])
@@ -105,8 +116,8 @@ def _copy(source: NDArray[Any], target: NDArray[Any]) -> None:
 
 
 @kernel
-def _seeded(tuning: Tuning, seed: int) -> Tuning:
-    return Tuning(*tuning[:-2], stream(seed, CHOICES), stream(seed, RULE))  # type: ignore[call-arg,unused-ignore]
+def _seeded(hyper: Hyperparameters, seed: int) -> Hyperparameters:
+    return Hyperparameters(*hyper[:-2], stream(seed, CHOICES), stream(seed, RULE))  # type: ignore[call-arg,unused-ignore]
 
 
 @kernel
@@ -117,6 +128,6 @@ def _enter_model(model: Dynamics, seed: int) -> tuple[Dynamics, int]:
     return world, begin(world, 0)
 
 
-def _enter_live(world: World, seed: int) -> tuple[Tape, int]:
-    tape = Tape(world, seed)
-    return tape, tape.restart()
+def _enter_live(world: World, seed: int) -> tuple[EnvReplay, int]:
+    env_replay = EnvReplay(world, seed)
+    return env_replay, env_replay.restart()

@@ -10,7 +10,7 @@ from typing import Any
 
 import msgspec
 
-from qtui.agents.rules.catalog import RULES
+from qtui.agents.algorithms import RULES
 from qtui.agents.run.duel import other_algorithm
 from qtui.agents.settings import LARGEST, LEVEL_OF, Settings, declared, parse
 from qtui.envs.errors import InputError

@@ -8,7 +8,7 @@ import numpy as np
 
 from qtui.agents.experiments.moments import Moments
 from qtui.agents.experiments.plan import Plan
-from qtui.agents.loop.tally import RETURN, STEPS
+from qtui.agents.loop.episode_stats import RETURN, STEPS
 from qtui.envs.world import Floats, Ints
 
 # A run's scores: mean return over its first and its last episodes, mean steps an episode, and, of its

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from qtui.agents.experiments.results import Results
-from qtui.agents.loop.tally import RETURN, STEPS
+from qtui.agents.loop.episode_stats import RETURN, STEPS
 
 
 def rows_of(results: Results) -> Iterator[list[Any]]:

@@ -15,7 +15,7 @@ from qtui.agents.experiments.results import INFINITE, LENGTH, VALUE, VALUE_SIGN,
 FEWEST_RUNS = 10
 
 
-class Verdict(NamedTuple):
+class Ranking(NamedTuple):
     score: int  # VALUE_SIGN in place of VALUE where some values are infinite, and so have no mean
     leaders: tuple[int, ...]  # the best on average, then those that it does not clearly beat
     runner_up: int
@@ -28,7 +28,7 @@ class Verdict(NamedTuple):
         return self.leaders[0] if len(self.leaders) == 1 else None
 
 
-def verdicts(results: Results, scores: Sequence[int]) -> list[Verdict]:
+def verdicts(results: Results, scores: Sequence[int]) -> list[Ranking]:
     """None at all until two variants have runs, and none on values that are discounted differently."""
     plan = results.plan
     variants = [variant for variant in plan.rivals if variant in results.summaries]
@@ -39,7 +39,7 @@ def verdicts(results: Results, scores: Sequence[int]) -> list[Verdict]:
     return [_judge(results, variants, score, RISK / tests) for score in scores]
 
 
-def _judge(results: Results, variants: list[int], score: int, risk: float) -> Verdict:
+def _judge(results: Results, variants: list[int], score: int, risk: float) -> Ranking:
     assert results.gaps
     if score == VALUE and any(results.score(variant, INFINITE).mean > 0 for variant in variants):
         score = VALUE_SIGN
@@ -48,7 +48,7 @@ def _judge(results: Results, variants: list[int], score: int, risk: float) -> Ve
     first, *others = sorted(variants, key=lambda variant: -leads[variant, variants].sum())
     margins, samples = gaps.at(first).margin(risk), gaps.samples[first]
     beaten = (leads[first] > margins) & (samples >= FEWEST_RUNS)
-    return Verdict(
+    return Ranking(
         score,
         (first, *(other for other in others if not beaten[other])),
         others[0],

@@ -7,11 +7,11 @@ from typing import NamedTuple
 from qtui.agents.loop.draws import Bits, below, draw, normal, uniform
 from qtui.agents.loop.kernel import kernel
 from qtui.agents.loop.records import EXPLORED, GREEDY, Choice
-from qtui.agents.loop.rows import Standing, pick_best, standing_of
+from qtui.agents.loop.rows import RowMax, pick_best, row_max_of
 from qtui.envs.world import Floats
 
 # How likely an action with some value is to be chosen, up to a factor that the whole row shares.
-Weight = Callable[[float, Standing, float], float]
+Weight = Callable[[float, RowMax, float], float]
 
 
 class Exploration(NamedTuple):
@@ -19,28 +19,28 @@ class Exploration(NamedTuple):
     weight: Weight
 
     def chance(self, row: Floats, action: int, level: float) -> float:
-        standing = standing_of(row)
-        weights = [self.weight(value, standing, level) for value in row[: standing.actions]]
+        row_max = row_max_of(row)
+        weights = [self.weight(value, row_max, level) for value in row[: row_max.actions]]
         return weights[action] / sum(weights) if sum(weights) else math.nan
 
 
 @kernel
-def epsilon_greedy_weight(value: float, standing: Standing, epsilon: float) -> float:
-    return epsilon / standing.actions + ((1 - epsilon) / standing.ties if value == standing.best else 0.0)
+def epsilon_greedy_weight(value: float, row_max: RowMax, epsilon: float) -> float:
+    return epsilon / row_max.actions + ((1 - epsilon) / row_max.ties if value == row_max.best else 0.0)
 
 
 @kernel
 def epsilon_greedy(row: Floats, epsilon: float, bits: Bits) -> Choice:
-    explores, standing = uniform(bits) < epsilon, standing_of(row)
-    action = below(bits, standing.actions) if explores else pick_best(row, standing, bits)
-    chance = epsilon_greedy_weight(row[action], standing, epsilon)
-    return Choice(action, EXPLORED if explores else GREEDY, chance, standing.ties)
+    explores, row_max = uniform(bits) < epsilon, row_max_of(row)
+    action = below(bits, row_max.actions) if explores else pick_best(row, row_max, bits)
+    chance = epsilon_greedy_weight(row[action], row_max, epsilon)
+    return Choice(action, EXPLORED if explores else GREEDY, chance, row_max.ties)
 
 
 @kernel
-def boltzmann_weight(value: float, standing: Standing, temperature: float) -> float:
+def boltzmann_weight(value: float, row_max: RowMax, temperature: float) -> float:
     """Relative to the best action, so it cannot overflow. At temperature 0 only the best have any."""
-    gap = value - standing.best
+    gap = value - row_max.best
     if gap < 0 and temperature > 0:
         return math.exp(gap / temperature)
     return 1.0 if gap == 0 else 0.0
@@ -49,13 +49,13 @@ def boltzmann_weight(value: float, standing: Standing, temperature: float) -> fl
 @kernel
 def boltzmann(row: Floats, temperature: float, bits: Bits) -> Choice:
     # One pass: each action replaces the choice so far with its share of the weight so far.
-    standing, chosen, chosen_weight, total = standing_of(row), 0, 0.0, 0.0
+    row_max, chosen, chosen_weight, total = row_max_of(row), 0, 0.0, 0.0
     for action in range(len(row)):
-        weight = boltzmann_weight(row[action], standing, temperature)
+        weight = boltzmann_weight(row[action], row_max, temperature)
         total += weight
         if uniform(draw(bits, action)) * total < weight:
             chosen, chosen_weight = action, weight
-    return _judged(row, standing, chosen, chosen_weight / max(total, 1.0))
+    return _judged(row, row_max, chosen, chosen_weight / max(total, 1.0))
 
 
 @kernel
@@ -72,17 +72,17 @@ def noisy_argmax(row: Floats, scale: float, bits: Bits) -> Choice:
         # Noise too small to change the sum still breaks ties fairly.
         if value > best or (value == best and noise > best_noise):
             chosen, best, best_noise = action, value, noise
-    return _judged(row, standing_of(row), chosen, math.nan)
+    return _judged(row, row_max_of(row), chosen, math.nan)
 
 
 @kernel
-def no_formula(value: float, standing: Standing, scale: float) -> float:
+def no_formula(value: float, row_max: RowMax, scale: float) -> float:
     return math.nan
 
 
 @kernel
-def _judged(row: Floats, standing: Standing, action: int, chance: float) -> Choice:
-    return Choice(action, GREEDY if row[action] == standing.best else EXPLORED, chance, standing.ties)
+def _judged(row: Floats, row_max: RowMax, action: int, chance: float) -> Choice:
+    return Choice(action, GREEDY if row[action] == row_max.best else EXPLORED, chance, row_max.ties)
 
 
 EXPLORATIONS = {

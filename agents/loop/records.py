@@ -97,7 +97,7 @@ class Cursor(NamedTuple):
     pending: Choice  # the action already chosen for `state`, if any
 
 
-class Tuning(NamedTuple):
+class Hyperparameters(NamedTuple):
     """The settings in the form that compiled code reads."""
 
     alpha: Schedule
@@ -157,7 +157,7 @@ RECORD = np.dtype(
 NO_RECORDS = np.zeros(0, RECORD)
 
 
-class Errand(NamedTuple):
+class LoopRequest(NamedTuple):
     """What one call of the loop is to do. It stops at whichever count comes first."""
 
     stop_step: int

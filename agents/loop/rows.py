@@ -19,19 +19,19 @@ def highest(row: Floats) -> float:
     return best
 
 
-class Standing(NamedTuple):
+class RowMax(NamedTuple):
     best: float
     ties: int  # how many actions have that value
     actions: int
 
 
 @kernel
-def standing_of(row: Floats) -> Standing:
+def row_max_of(row: Floats) -> RowMax:
     best, ties, actions = highest(row), 0, 0
     for action in range(len(row)):
         ties += 1 if row[action] == best else 0
         actions += 1 if row[action] == row[action] else 0
-    return Standing(best, ties, max(actions, 1))  # though a table blows up to NaN
+    return RowMax(best, ties, max(actions, 1))  # though a table blows up to NaN
 
 
 @kernel
@@ -46,20 +46,20 @@ def nth_best(row: Floats, best: float, skip: int) -> int:
 
 
 @kernel
-def pick_best(row: Floats, standing: Standing, bits: Bits) -> int:
+def pick_best(row: Floats, row_max: RowMax, bits: Bits) -> int:
     """Ties are broken at random."""
-    if standing.ties == 1:
+    if row_max.ties == 1:
         # The processor guesses this loop's end and runs ahead, which is a quarter of the whole speed.
         action = 0
-        while row[action] < standing.best:
+        while row[action] < row_max.best:
             action += 1
         return action
-    return nth_best(row, standing.best, below(bits, standing.ties))
+    return nth_best(row, row_max.best, below(bits, row_max.ties))
 
 
 @kernel
 def greedy(row: Floats, bits: Bits) -> int:
-    return pick_best(row, standing_of(row), bits)
+    return pick_best(row, row_max_of(row), bits)
 
 
 @kernel

@@ -6,6 +6,7 @@ from typing import Any
 
 from qtui.agents.loop.compiler import source_stamp
 from qtui.agents.loop.draws import Bits, draw
+from qtui.agents.loop.episode_stats import EpisodeStats, count_episode
 from qtui.agents.loop.exploration import Exploration, Weight
 from qtui.agents.loop.kernel import kernel
 from qtui.agents.loop.records import (
@@ -21,18 +22,17 @@ from qtui.agents.loop.records import (
     Backup,
     Choice,
     Cursor,
-    Errand,
     Experience,
+    Hyperparameters,
+    LoopRequest,
     Outcome,
     Table,
-    Tuning,
     Update,
 )
 from qtui.agents.loop.schedules import value_in
-from qtui.agents.loop.tally import Tally, count_episode
 
-Learn = Callable[[Table, Any, Tuning, Experience, Weight], Backup]
-Loop = Callable[[Any, Table, Any, Tally, Tuning, Cursor, Errand], tuple[Cursor, Update]]
+Learn = Callable[[Table, Any, Hyperparameters, Experience, Weight], Backup]
+Loop = Callable[[Any, Table, Any, EpisodeStats, Hyperparameters, Cursor, LoopRequest], tuple[Cursor, Update]]
 
 
 def make_loop(
@@ -51,33 +51,39 @@ def make_loop(
     stamp = source_stamp()
 
     def loop(
-        world: Any, table: Table, memory: Any, tally: Tally, tuning: Tuning, cursor: Cursor, errand: Errand
+        world: Any,
+        table: Table,
+        memory: Any,
+        stats: EpisodeStats,
+        hyper: Hyperparameters,
+        cursor: Cursor,
+        request: LoopRequest,
     ) -> tuple[Cursor, Update]:
         # Past this check the compiler knows the row's length, and unrolls each pass over it.
         assert table.q.shape[1] == width, stamp
         step, episodes, state, episode_step, episode_return, choice = cursor
-        alpha, level = value_in(tuning.alpha, episodes + 1), value_in(tuning.level, episodes + 1)
-        usual_detail = FLIPS if len(errand.records) else QUIET
+        alpha, level = value_in(hyper.alpha, episodes + 1), value_in(hyper.level, episodes + 1)
+        usual_detail = FLIPS if len(request.records) else QUIET
         while True:
             step += 1
             episode_step += 1
             state &= 0xFFFFFFFF  # so the compiler knows that no index counts from the end
             if choice.action == NONE:
-                choice = choose(table.q[state], level, draw(tuning.choice_key, step))
+                choice = choose(table.q[state], level, draw(hyper.choice_key, step))
             table.visits[state, choice.action] += 1
 
             which, next_state, reward, terminated, cut = transition(world, step, state, choice.action)
             episode_return += reward
-            truncated = not terminated and (cut or episode_step >= tuning.time_limit)
+            truncated = not terminated and (cut or episode_step >= hyper.time_limit)
             ended = terminated or truncated
 
             next_choice = NO_CHOICE
             if chooses_first and not terminated:
-                next_choice = choose(table.q[next_state], level, next_choice_bits(tuning, step, truncated))
-                if errand.next_action != NONE:
-                    next_choice = by_hand(errand.next_action)
+                next_choice = choose(table.q[next_state], level, next_choice_bits(hyper, step, truncated))
+                if request.next_action != NONE:
+                    next_choice = by_hand(request.next_action)
 
-            last = step >= errand.stop_step or (ended and episodes + 1 >= errand.stop_episodes)
+            last = step >= request.stop_step or (ended and episodes + 1 >= request.stop_episodes)
             detail = EVERYTHING if last else usual_detail
             if detail:
                 table.counts[WRITTEN] = table.counts[FLIPPED] = 0
@@ -85,16 +91,16 @@ def make_loop(
                 step, episodes + 1, episode_step, episode_return, state, choice, which, reward,
                 next_state, terminated, truncated, next_choice, alpha, level, detail,
             )  # fmt: skip
-            backup = learn(table, memory, tuning, experience, weight)
+            backup = learn(table, memory, hyper, experience, weight)
             if usual_detail:
-                _record(errand, step - cursor.step - 1, table, experience, backup)
+                _record(request, step - cursor.step - 1, table, experience, backup)
 
             state, choice = next_state, next_choice
             if ended:
-                count_episode(tally, experience)
+                count_episode(stats, experience)
                 episodes += 1
                 state, episode_step, episode_return, choice = begin(world, step), 0, 0.0, NO_CHOICE
-                alpha, level = value_in(tuning.alpha, episodes + 1), value_in(tuning.level, episodes + 1)
+                alpha, level = value_in(hyper.alpha, episodes + 1), value_in(hyper.level, episodes + 1)
             if last:
                 return Cursor(step, episodes, state, episode_step, episode_return, choice), Update(
                     experience, backup
@@ -104,9 +110,9 @@ def make_loop(
 
 
 @kernel
-def next_choice_bits(tuning: Tuning, step: int, truncated: bool) -> Bits:
+def next_choice_bits(hyper: Hyperparameters, step: int, truncated: bool) -> Bits:
     """The next step's own bits, unless a time limit leaves those to a new episode."""
-    bits = draw(tuning.choice_key, step + 1)
+    bits = draw(hyper.choice_key, step + 1)
     return draw(bits, 0) if truncated else bits
 
 
@@ -116,9 +122,9 @@ def by_hand(action: int) -> Choice:
 
 
 @kernel
-def _record(errand: Errand, index: int, table: Table, experience: Experience, backup: Backup) -> None:
-    watched = errand.watched_state, errand.watched_action
-    record = errand.records[index]
+def _record(request: LoopRequest, index: int, table: Table, experience: Experience, backup: Backup) -> None:
+    watched = request.watched_state, request.watched_action
+    record = request.records[index]
     record["step"] = experience.step
     record["episode"] = experience.episode
     record["reward"] = experience.reward

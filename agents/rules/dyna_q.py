@@ -4,17 +4,17 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from qtui.agents.explain.lines import Line, UpdateContext, target_line, update_line, writes_line
+from qtui.agents.loop.backup import apply, back_up, td_target
 from qtui.agents.loop.draws import below, draw
 from qtui.agents.loop.exploration import Weight
 from qtui.agents.loop.kernel import kernel
-from qtui.agents.loop.records import Backup, Experience, Table, Tuning
+from qtui.agents.loop.pairs import Pairs, find_or_add, new_pairs
+from qtui.agents.loop.records import Backup, Experience, Hyperparameters, Table
 from qtui.agents.loop.rows import highest
 from qtui.agents.notation import counted
+from qtui.agents.rule import Rule
 from qtui.agents.rules import q_learning
-from qtui.agents.rules.backup import apply, back_up, td_target
-from qtui.agents.rules.pairs import Pairs, find_or_add, new_pairs
-from qtui.agents.rules.rule import Rule
-from qtui.agents.rules.telling import Facts, Line, target_line, update_line, writes_line
 from qtui.agents.settings import Settings
 from qtui.envs.world import Floats
 
@@ -24,29 +24,31 @@ def new_memory(q: Floats, settings: Settings) -> Pairs:
 
 
 @kernel
-def learn(table: Table, model: Pairs, tuning: Tuning, experience: Experience, weight: Weight) -> Backup:
-    backup = apply(table, experience, q_learning.backup(table, tuning, experience))
+def learn(
+    table: Table, model: Pairs, hyper: Hyperparameters, experience: Experience, weight: Weight
+) -> Backup:
+    backup = apply(table, experience, q_learning.backup(table, hyper, experience))
     latest = model.entries[find_or_add(model, backup.state, backup.action)]
     latest["reward"] = experience.reward
     latest["next_state"] = experience.next_state
     latest["terminated"] = experience.terminated
 
-    key = draw(tuning.rule_key, experience.step)
-    for replay in range(tuning.planning_steps):
+    key = draw(hyper.rule_key, experience.step)
+    for replay in range(hyper.planning_steps):
         seen = model.entries[below(draw(key, replay), model.size[0])]
         bootstrap = 0.0 if seen["terminated"] else highest(table.q[seen["next_state"]])
-        back_up(table, experience, seen, bootstrap, td_target(seen["reward"], tuning.gamma, bootstrap))
+        back_up(table, experience, seen, bootstrap, td_target(seen["reward"], hyper.gamma, bootstrap))
     return backup
 
 
-def explain(facts: Facts) -> Iterator[Line]:
-    yield target_line(facts, q_learning.TERM)
-    yield update_line(facts)
-    if facts.written > 1:
-        replays = facts.writes[1:]
+def explain(context: UpdateContext) -> Iterator[Line]:
+    yield target_line(context, q_learning.TERM)
+    yield update_line(context)
+    if context.written > 1:
+        replays = context.writes[1:]
         moved = replays[replays["old"] != replays["new"]]
         summary = f"{counted(len(replays), 'replay')}, {len(moved)} with a change"
-        yield writes_line(facts, "planning", summary, moved)
+        yield writes_line(context, "planning", summary, moved)
 
 
 RULE = Rule(

@@ -8,14 +8,22 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from qtui.agents.explain.lines import Line, Mark, Span, UpdateContext, line, update_line, writes_line
+from qtui.agents.loop.backup import back_up, next_value, td_target
 from qtui.agents.loop.exploration import Weight
 from qtui.agents.loop.kernel import kernel
-from qtui.agents.loop.records import LISTED_WRITES, NO_BACKUP, NONE, Backup, Experience, Table, Tuning
+from qtui.agents.loop.pairs import Pairs, find, find_or_add, new_pairs
+from qtui.agents.loop.records import (
+    LISTED_WRITES,
+    NO_BACKUP,
+    NONE,
+    Backup,
+    Experience,
+    Hyperparameters,
+    Table,
+)
 from qtui.agents.notation import counted, number, operand
-from qtui.agents.rules.backup import back_up, next_value, td_target
-from qtui.agents.rules.pairs import Pairs, find, find_or_add, new_pairs
-from qtui.agents.rules.rule import Rule
-from qtui.agents.rules.telling import Facts, Line, Mark, Span, line, update_line, writes_line
+from qtui.agents.rule import Rule
 from qtui.agents.settings import Settings
 from qtui.envs.world import Floats
 
@@ -25,7 +33,9 @@ def new_memory(q: Floats, settings: Settings) -> Pairs:
 
 
 @kernel
-def learn(table: Table, visited: Pairs, tuning: Tuning, experience: Experience, weight: Weight) -> Backup:
+def learn(
+    table: Table, visited: Pairs, hyper: Hyperparameters, experience: Experience, weight: Weight
+) -> Backup:
     if experience.episode_step == 1:
         visited.size[0] = 0
     if find(visited, experience.state, experience.choice.action) == NONE:
@@ -33,7 +43,7 @@ def learn(table: Table, visited: Pairs, tuning: Tuning, experience: Experience, 
         stretch["rewards"], stretch["discount"] = 0.0, 1.0
     stretch = visited.entries[visited.size[0] - 1]
     stretch["rewards"] += stretch["discount"] * experience.reward
-    stretch["discount"] *= tuning.gamma
+    stretch["discount"] *= hyper.gamma
 
     backup = NO_BACKUP
     if experience.terminated or experience.truncated:
@@ -45,30 +55,30 @@ def learn(table: Table, visited: Pairs, tuning: Tuning, experience: Experience, 
     return backup
 
 
-def explain(facts: Facts) -> Iterator[Line]:
-    stretches = facts.memory.entries[: facts.memory.size[0]]
-    if not facts.written:
+def explain(context: UpdateContext) -> Iterator[Line]:
+    stretches = context.memory.entries[: context.memory.size[0]]
+    if not context.written:
         yield line("target", "waiting for the episode's end")
         yield line("update", "none yet", note=f"{counted(len(stretches), 'first visit')} so far")
         return
     discounts = np.cumprod([1.0, *stretches["discount"]])
     rewards = number(discounts[:-1] @ stretches["rewards"])
     whole = Span("G", "term"), f" = r + γr + γ²r + … = {rewards}"
-    if facts.experience.terminated:
+    if context.experience.terminated:
         yield line("target", *whole, note="from its first visit to the end")
     else:
-        source = Span(operand(facts.backup.bootstrap), "source")
+        source = Span(operand(context.backup.bootstrap), "source")
         yield line(
-            "target", *whole, f" + {number(discounts[-1])}×", source, f" = {number(facts.backup.target)}"
+            "target", *whole, f" + {number(discounts[-1])}×", source, f" = {number(context.backup.target)}"
         )
-    yield update_line(facts)
-    if facts.written > 1:
-        rest = f"{counted(facts.written - 1, 'more first visit')}, each to its own G"
-        yield writes_line(facts, "episode", rest, facts.writes[: facts.written - 1])
+    yield update_line(context)
+    if context.written > 1:
+        rest = f"{counted(context.written - 1, 'more first visit')}, each to its own G"
+        yield writes_line(context, "episode", rest, context.writes[: context.written - 1])
 
 
-def marks(facts: Facts) -> Iterator[Mark]:
-    for state, action, *_ in facts.memory.entries[: facts.memory.size[0]][-LISTED_WRITES:].tolist():
+def marks(context: UpdateContext) -> Iterator[Mark]:
+    for state, action, *_ in context.memory.entries[: context.memory.size[0]][-LISTED_WRITES:].tolist():
         yield Mark(state, action, 1.0)
 
 

@@ -5,13 +5,23 @@ from typing import NamedTuple
 
 import numpy as np
 
+from qtui.agents.explain.lines import (
+    ROOM,
+    Line,
+    Mark,
+    Span,
+    UpdateContext,
+    fitted,
+    line,
+    update_line,
+    writes_line,
+)
+from qtui.agents.loop.backup import back_up, next_value, td_target
 from qtui.agents.loop.exploration import Weight
 from qtui.agents.loop.kernel import kernel
-from qtui.agents.loop.records import NO_BACKUP, Backup, Experience, Records, Table, Tuning
+from qtui.agents.loop.records import NO_BACKUP, Backup, Experience, Hyperparameters, Records, Table
 from qtui.agents.notation import counted, number, operand, symbol
-from qtui.agents.rules.backup import back_up, next_value, td_target
-from qtui.agents.rules.rule import Rule
-from qtui.agents.rules.telling import ROOM, Facts, Line, Mark, Span, fitted, line, update_line, writes_line
+from qtui.agents.rule import Rule
 from qtui.agents.settings import Settings
 from qtui.envs.world import Floats, Ints
 
@@ -28,7 +38,9 @@ def new_memory(q: Floats, settings: Settings) -> Window:
 
 
 @kernel
-def learn(table: Table, memory: Window, tuning: Tuning, experience: Experience, weight: Weight) -> Backup:
+def learn(
+    table: Table, memory: Window, hyper: Hyperparameters, experience: Experience, weight: Weight
+) -> Backup:
     steps, n = memory.steps, len(memory.steps)
     size = 0 if experience.episode_step == 1 else memory.size[0]
     if size == n:
@@ -45,36 +57,36 @@ def learn(table: Table, memory: Window, tuning: Tuning, experience: Experience, 
         return NO_BACKUP
     target = bootstrap = next_value(table, experience)
     for index in range(size - 1, -1, -1):
-        steps[index]["target"] = target = td_target(steps[index]["reward"], tuning.gamma, target)
+        steps[index]["target"] = target = td_target(steps[index]["reward"], hyper.gamma, target)
     oldest = back_up(table, experience, steps[0], bootstrap, steps[0]["target"])
     for index in range(1, size if ended else 1):
         back_up(table, experience, steps[index], bootstrap, steps[index]["target"])
     return oldest
 
 
-def explain(facts: Facts) -> Iterator[Line]:
-    steps = facts.memory.steps[: facts.memory.size[0]]
-    if facts.written:
-        yield _return_line(facts, steps["reward"])
-        yield update_line(facts)
+def explain(context: UpdateContext) -> Iterator[Line]:
+    steps = context.memory.steps[: context.memory.size[0]]
+    if context.written:
+        yield _return_line(context, steps["reward"])
+        yield update_line(context)
     else:
-        yield line("target", f"waiting: {len(steps)} of {facts.settings.n_steps} rewards are in")
+        yield line("target", f"waiting: {len(steps)} of {context.settings.n_steps} rewards are in")
         yield line("update", "none yet")
-    if facts.written > 1:
-        rest = counted(facts.written - 1, "shorter return")
-        yield writes_line(facts, "window", f"the end brings {rest}", facts.writes[1:])
+    if context.written > 1:
+        rest = counted(context.written - 1, "shorter return")
+        yield writes_line(context, "window", f"the end brings {rest}", context.writes[1:])
     else:
         cells = (
-            f"({state},{symbol(facts.world, state, action)}) r={number(reward)}"
+            f"({state},{symbol(context.world, state, action)}) r={number(reward)}"
             for state, action, reward, _ in steps.tolist()
         )
         yield line("window", fitted(cells, "  ", ROOM))
 
 
-def _return_line(facts: Facts, rewards: Floats) -> Line:
+def _return_line(context: UpdateContext, rewards: Floats) -> Line:
     """Each reward is spelt out if there is room, and else their discounted sum."""
-    backup, ended = facts.backup, facts.experience.terminated
-    discounts = facts.settings.gamma ** np.arange(len(rewards) + 1.0)
+    backup, ended = context.backup, context.experience.terminated
+    discounts = context.settings.gamma ** np.arange(len(rewards) + 1.0)
     tail = [] if ended else [Span(f" + {number(discounts[-1])}×"), Span(operand(backup.bootstrap), "source")]
     note = "terminal, so no bootstrap" if ended else ""
 
@@ -91,8 +103,8 @@ def _return_line(facts: Facts, rewards: Floats) -> Line:
     return with_rewards(f"{formula} = {number(float(discounts[:-1] @ rewards))}" if tail else formula)
 
 
-def marks(facts: Facts) -> Iterator[Mark]:
-    for state, action, *_ in facts.memory.steps[: facts.memory.size[0]].tolist():
+def marks(context: UpdateContext) -> Iterator[Mark]:
+    for state, action, *_ in context.memory.steps[: context.memory.size[0]].tolist():
         yield Mark(state, action, 1.0)
 
 

@@ -2,33 +2,36 @@
 
 from collections.abc import Iterator
 
+from qtui.agents.explain.lines import Line, UpdateContext, line, target_line, update_line
+from qtui.agents.explain.traces import explain_traces
 from qtui.agents.loop.exploration import Weight
 from qtui.agents.loop.kernel import kernel
-from qtui.agents.loop.records import Backup, Experience, Table, Tuning
+from qtui.agents.loop.pairs import Pairs
+from qtui.agents.loop.records import Backup, Experience, Hyperparameters, Table
 from qtui.agents.loop.rows import highest
+from qtui.agents.loop.traces import new_traces, spread
+from qtui.agents.rule import Rule
 from qtui.agents.rules import q_learning
-from qtui.agents.rules.pairs import Pairs
-from qtui.agents.rules.rule import Rule
-from qtui.agents.rules.telling import Facts, Line, line, target_line, update_line
-from qtui.agents.rules.traces import explain_traces, new_traces, spread
 
 
 @kernel
-def learn(table: Table, traces: Pairs, tuning: Tuning, experience: Experience, weight: Weight) -> Backup:
-    backup = q_learning.backup(table, tuning, experience)
+def learn(
+    table: Table, traces: Pairs, hyper: Hyperparameters, experience: Experience, weight: Weight
+) -> Backup:
+    backup = q_learning.backup(table, hyper, experience)
     strayed = backup.old < highest(table.q[experience.state])
-    return spread(table, traces, tuning, experience, backup, strayed)
+    return spread(table, traces, hyper, experience, backup, strayed)
 
 
-def explain(facts: Facts) -> Iterator[Line]:
-    yield target_line(facts, q_learning.TERM)
-    yield update_line(facts)
-    row = facts.q[facts.backup.state].copy()
-    row[facts.backup.action] = facts.backup.old
-    if facts.written == 1 and facts.backup.old < highest(row):
+def explain(context: UpdateContext) -> Iterator[Line]:
+    yield target_line(context, q_learning.TERM)
+    yield update_line(context)
+    row = context.q[context.backup.state].copy()
+    row[context.backup.action] = context.backup.old
+    if context.written == 1 and context.backup.old < highest(row):
         yield line("traces", "cut, because this action was not greedy")
     else:
-        yield from explain_traces(facts)
+        yield from explain_traces(context)
 
 
 RULE = Rule(

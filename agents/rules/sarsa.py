@@ -2,31 +2,33 @@
 
 from collections.abc import Iterator
 
+from qtui.agents.explain.lines import Line, UpdateContext, instead, target_line, update_line
+from qtui.agents.loop.backup import apply, next_value, one_step
 from qtui.agents.loop.exploration import Weight
 from qtui.agents.loop.kernel import kernel
-from qtui.agents.loop.records import Backup, Experience, Table, Tuning
+from qtui.agents.loop.records import Backup, Experience, Hyperparameters, Table
 from qtui.agents.loop.rows import highest
-from qtui.agents.rules.backup import apply, next_value, one_step
-from qtui.agents.rules.rule import Rule
-from qtui.agents.rules.telling import Facts, Line, instead, target_line, update_line
+from qtui.agents.rule import Rule
 
 TERM = "Q(s',a')"
 
 
 @kernel
-def backup(table: Table, tuning: Tuning, experience: Experience) -> Backup:
+def backup(table: Table, hyper: Hyperparameters, experience: Experience) -> Backup:
     source = experience.next_choice.action
-    return one_step(table.q, tuning.gamma, experience, source, next_value(table, experience))
+    return one_step(table.q, hyper.gamma, experience, source, next_value(table, experience))
 
 
 @kernel
-def learn(table: Table, memory: tuple[()], tuning: Tuning, experience: Experience, weight: Weight) -> Backup:
-    return apply(table, experience, backup(table, tuning, experience))
+def learn(
+    table: Table, memory: tuple[()], hyper: Hyperparameters, experience: Experience, weight: Weight
+) -> Backup:
+    return apply(table, experience, backup(table, hyper, experience))
 
 
-def explain(facts: Facts) -> Iterator[Line]:
-    yield target_line(facts, TERM, instead(facts, "Q-learning", highest(facts.next_row)))
-    yield update_line(facts)
+def explain(context: UpdateContext) -> Iterator[Line]:
+    yield target_line(context, TERM, instead(context, "Q-learning", highest(context.next_row)))
+    yield update_line(context)
 
 
 RULE = Rule(

@@ -2,25 +2,28 @@
 
 from collections.abc import Iterator
 
+from qtui.agents.explain.lines import Line, UpdateContext, target_line, update_line
+from qtui.agents.explain.traces import explain_traces
 from qtui.agents.loop.exploration import Weight
 from qtui.agents.loop.kernel import kernel
-from qtui.agents.loop.records import Backup, Experience, Table, Tuning
+from qtui.agents.loop.pairs import Pairs
+from qtui.agents.loop.records import Backup, Experience, Hyperparameters, Table
+from qtui.agents.loop.traces import new_traces, spread
+from qtui.agents.rule import Rule
 from qtui.agents.rules import sarsa
-from qtui.agents.rules.pairs import Pairs
-from qtui.agents.rules.rule import Rule
-from qtui.agents.rules.telling import Facts, Line, target_line, update_line
-from qtui.agents.rules.traces import explain_traces, new_traces, spread
 
 
 @kernel
-def learn(table: Table, traces: Pairs, tuning: Tuning, experience: Experience, weight: Weight) -> Backup:
-    return spread(table, traces, tuning, experience, sarsa.backup(table, tuning, experience), False)
+def learn(
+    table: Table, traces: Pairs, hyper: Hyperparameters, experience: Experience, weight: Weight
+) -> Backup:
+    return spread(table, traces, hyper, experience, sarsa.backup(table, hyper, experience), False)
 
 
-def explain(facts: Facts) -> Iterator[Line]:
-    yield target_line(facts, sarsa.TERM)
-    yield update_line(facts)
-    yield from explain_traces(facts)
+def explain(context: UpdateContext) -> Iterator[Line]:
+    yield target_line(context, sarsa.TERM)
+    yield update_line(context)
+    yield from explain_traces(context)
 
 
 RULE = Rule(

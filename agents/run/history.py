@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from qtui.agents.run.env_replay import EnvReplay
 from qtui.agents.run.learner import Learner, Snapshot, initial_table
-from qtui.agents.run.tape import Tape
 from qtui.agents.settings import LARGEST, Settings
 from qtui.envs.world import World
 
@@ -39,12 +39,12 @@ def _step_of(snapshot: Snapshot) -> int:
 class History:
     """A snapshot holds a step before its `changes`. A `move` is filed under the step that it makes."""
 
-    def __init__(self, first: Snapshot, tape: Tape | None = None, budget: int = BUDGET) -> None:
+    def __init__(self, first: Snapshot, env_replay: EnvReplay | None = None, budget: int = BUDGET) -> None:
         self.checkpoints = [first]
         self.changes: dict[int, tuple[Change, ...]] = {}
         self.moves: dict[int, Move] = {}
         self.furthest = first.cursor.step
-        self.tape = tape
+        self.env_replay = env_replay
         self.budget = budget
         self._stops: list[int] = []
         self._nearby: list[Snapshot] = []  # of the latest places passed, which make a step back quick
@@ -102,16 +102,16 @@ class History:
             replaying = step <= self.checkpoints[-1].cursor.step
             if self._since_checkpoint >= self._spacing * (4 if replaying else 1):
                 self.keep(snapshot)
-        if self.tape:
-            self._follow(self.tape, learner)
+        if self.env_replay:
+            self._follow(self.env_replay, learner)
 
-    def _follow(self, tape: Tape, learner: Learner) -> None:
+    def _follow(self, env_replay: EnvReplay, learner: Learner) -> None:
         """Hold on to just the checkpoints that the tape's window needs and can replay from."""
         if learner.cursor.step - self.checkpoints[-1].cursor.step >= _WIDEST_LIVE_GAP:
             self.keep(learner.snapshot())
         points = self.checkpoints
         while len(points) > 1 and (
-            _step_of(points[1]) <= tape.earliest or not tape.can_replay_from(_step_of(points[0]))
+            _step_of(points[1]) <= env_replay.earliest or not env_replay.can_replay_from(_step_of(points[0]))
         ):
             del points[0]
 

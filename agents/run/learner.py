@@ -6,8 +6,12 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
+from qtui.agents.algorithms import RULES
+from qtui.agents.explain.explanation import Explanation, explain_step
+from qtui.agents.explain.lines import UpdateContext
 from qtui.agents.loop import compiler, dynamics
 from qtui.agents.loop.draws import CHOICES, RULE, stream
+from qtui.agents.loop.episode_stats import EpisodeStats, new_episode_stats
 from qtui.agents.loop.exploration import EXPLORATIONS
 from qtui.agents.loop.records import (
     LISTED_WRITES,
@@ -17,19 +21,15 @@ from qtui.agents.loop.records import (
     WRITE,
     WRITTEN,
     Cursor,
-    Errand,
+    Hyperparameters,
+    LoopRequest,
     Table,
-    Tuning,
     Update,
 )
 from qtui.agents.loop.schedules import schedule
 from qtui.agents.loop.steps import Loop, make_loop
-from qtui.agents.loop.tally import Tally, new_tally
-from qtui.agents.rules.catalog import RULES
-from qtui.agents.rules.rule import Rule
-from qtui.agents.rules.telling import Facts
-from qtui.agents.run.story import Story, tell
-from qtui.agents.run.tape import Tape
+from qtui.agents.rule import Rule
+from qtui.agents.run.env_replay import EnvReplay
 from qtui.agents.settings import LARGEST, Settings
 from qtui.envs.errors import InputError
 from qtui.envs.world import Floats, World
@@ -45,25 +45,31 @@ class Snapshot(NamedTuple):
     cursor: Cursor
     table: Table
     memory: Any
-    tally: Tally
+    stats: EpisodeStats
     last: Update | None
 
     @property
     def size(self) -> int:
-        return sum(array.nbytes for array in (*self.table, *self.memory, *self.tally))
+        return sum(array.nbytes for array in (*self.table, *self.memory, *self.stats))
 
 
 def first_snapshot(
-    world: World, settings: Settings, q: Floats | None = None, tape: Tape | None = None
+    world: World, settings: Settings, q: Floats | None = None, env_replay: EnvReplay | None = None
 ) -> Snapshot:
-    """Step 0. A world without a model needs its `tape`."""
+    """Step 0. A world without a model needs its `env_replay`."""
     q = initial_table(world, settings) if q is None else _checked(q, world)
     counts = np.zeros(world.shape, np.int64)
     table = Table(np.ascontiguousarray(q), counts, counts, np.zeros(0, WRITE), np.zeros(2, np.int64))
     with np.errstate(over="ignore"):
-        state = tape.restart() if tape else dynamics.begin(dynamics.dynamics_of(world, settings.seed), 0)
+        state = (
+            env_replay.restart()
+            if env_replay
+            else dynamics.begin(dynamics.dynamics_of(world, settings.seed), 0)
+        )
     memory = RULES[settings.algorithm].new_memory(table.q, settings)
-    return Snapshot(world, settings, Cursor(0, 0, state, 0, 0.0, NO_CHOICE), table, memory, new_tally(), None)
+    return Snapshot(
+        world, settings, Cursor(0, 0, state, 0, 0.0, NO_CHOICE), table, memory, new_episode_stats(), None
+    )
 
 
 def initial_table(world: World, settings: Settings) -> Floats:
@@ -79,10 +85,10 @@ def _checked(q: Floats, world: World) -> Floats:
     return np.where(world.legal, q, np.nan)
 
 
-def tuning_of(settings: Settings) -> Tuning:
+def hyperparameters_of(settings: Settings) -> Hyperparameters:
     with np.errstate(over="ignore"):
         keys = stream(settings.seed, CHOICES), stream(settings.seed, RULE)
-    return Tuning(
+    return Hyperparameters(
         schedule(settings.alpha_decay, settings.alpha, settings.alpha_floor, settings.decay_episodes),
         schedule(
             settings.exploration_decay, settings.level, settings.exploration_floor, settings.decay_episodes
@@ -98,7 +104,9 @@ def tuning_of(settings: Settings) -> Tuning:
 @cache
 def loop_for(algorithm: str, exploration: str, width: int, live: bool = False) -> Loop:
     rule = RULES[algorithm]
-    transition, begin = (Tape.transition, Tape.begin) if live else (dynamics.transition, dynamics.begin)
+    transition, begin = (
+        (EnvReplay.transition, EnvReplay.begin) if live else (dynamics.transition, dynamics.begin)
+    )
     loop = make_loop(rule.learn, rule.chooses_first, EXPLORATIONS[exploration], transition, begin, width)
     # Numba numbers a name's cache files without a lock: two processes could swap two rules' code.
     loop.__qualname__ = f"{algorithm}_{exploration}_{width}_{compiler.source_stamp()[:8]}".replace("-", "_")
@@ -106,8 +114,8 @@ def loop_for(algorithm: str, exploration: str, width: int, live: bool = False) -
 
 
 class Learner:
-    def __init__(self, snapshot: Snapshot, tape: Tape | None = None) -> None:
-        self.tape = tape
+    def __init__(self, snapshot: Snapshot, env_replay: EnvReplay | None = None) -> None:
+        self.env_replay = env_replay
         self._writes = np.zeros(LISTED_WRITES, WRITE)
         self.restore(snapshot)
 
@@ -116,32 +124,32 @@ class Learner:
         self.cursor, self.last = snapshot.cursor, snapshot.last
         self._writes[: len(snapshot.table.writes)] = snapshot.table.writes
         self.table = _copied(snapshot.table)._replace(writes=self._writes)
-        self.memory, self.tally = _copied(snapshot.memory), _copied(snapshot.tally)
-        self._story: Story | None = None
+        self.memory, self.stats = _copied(snapshot.memory), _copied(snapshot.stats)
+        self._explanation: Explanation | None = None
 
     def snapshot(self) -> Snapshot:
         table = self.table._replace(writes=self._writes[: self.table.counts[WRITTEN]])
-        arrays = _copied(table), _copied(self.memory), _copied(self.tally)
+        arrays = _copied(table), _copied(self.memory), _copied(self.stats)
         return Snapshot(self.world, self.settings, self.cursor, *arrays, self.last)
 
     def twin(self) -> "Learner":
-        twin = Learner(self.snapshot(), self.tape)
-        twin._story = self._story  # after a change of settings it could not be told again
+        twin = Learner(self.snapshot(), self.env_replay)
+        twin._explanation = self._explanation  # after a change of settings it could not be told again
         return twin
 
     def _adopt(self, world: World, settings: Settings) -> None:
         self.world, self.settings = world, settings
         self.rule: Rule = RULES[settings.algorithm]
-        self.tuning = tuning_of(settings)
-        self._dynamics = None if self.tape else dynamics.dynamics_of(world, settings.seed)
-        self._kind = settings.algorithm, settings.exploration, world.shape[1], bool(self.tape)
+        self.hyper = hyperparameters_of(settings)
+        self._dynamics = None if self.env_replay else dynamics.dynamics_of(world, settings.seed)
+        self._kind = settings.algorithm, settings.exploration, world.shape[1], bool(self.env_replay)
 
-    def advance(self, errand: Errand) -> None:
+    def advance(self, request: LoopRequest) -> None:
         """Take at least one step: as machine code if that is ready, and else interpreted."""
         loop = compiler.ready(self._kind) or loop_for(*self._kind)
         with np.errstate(all="ignore"):
-            self.cursor, self.last = loop(*self._arguments(errand))
-        self._story = None
+            self.cursor, self.last = loop(*self._arguments(request))
+        self._explanation = None
 
     @property
     def kind_of_loop(self) -> Hashable:
@@ -149,35 +157,44 @@ class Learner:
         return self._kind, bool(compiler.ready(self._kind))
 
     def compile(self, *, wait: bool) -> None:
-        if not self.tape and not compiler.ready(self._kind):
+        if not self.env_replay and not compiler.ready(self._kind):
             start = compiler.compiled if wait else compiler.compile_in_background
-            start(self._kind, loop_for(*self._kind), self._arguments(Errand(0, 0, NONE, NO_RECORDS, 0, 0)))
+            start(
+                self._kind, loop_for(*self._kind), self._arguments(LoopRequest(0, 0, NONE, NO_RECORDS, 0, 0))
+            )
 
-    def _arguments(self, errand: Errand) -> tuple[Any, Table, Any, Tally, Tuning, Cursor, Errand]:
+    def _arguments(
+        self, request: LoopRequest
+    ) -> tuple[Any, Table, Any, EpisodeStats, Hyperparameters, Cursor, LoopRequest]:
         return (
-            self.tape or self._dynamics,
+            self.env_replay or self._dynamics,
             self.table,
             self.memory,
-            self.tally,
-            self.tuning,
+            self.stats,
+            self.hyper,
             self.cursor,
-            errand,
+            request,
         )
 
-    def story(self) -> Story | None:
-        if self._story is None and self.last:
+    def explanation(self) -> Explanation | None:
+        if self._explanation is None and self.last:
             written = int(self.table.counts[WRITTEN])
-            facts = Facts(
-                self.world, self.settings, self.tuning, *self.last,
+            context = UpdateContext(
+                self.world, self.settings, self.hyper, *self.last,
                 self.table.q, self.memory, self._writes[:written], written,
             )  # fmt: skip
             with np.errstate(all="ignore"):
-                self._story = tell(facts, self.rule)
-        return self._story
+                self._explanation = explain_step(
+                    context,
+                    self.rule.explain(context),
+                    self.rule.marks(context),
+                    chooses_first=self.rule.chooses_first,
+                )
+        return self._explanation
 
     def change(self, world: World, settings: Settings) -> None:
         """Keep the table, and go on in another world of the same shape or with other settings."""
-        self.story()  # told while it is still true
+        self.explanation()  # told while it is still true
         before = self.settings
         self._adopt(world, settings)
         resized = settings.n_steps != before.n_steps and "n_steps" in self.rule.settings

@@ -6,17 +6,17 @@ from typing import Any, Self
 
 import numpy as np
 
-from qtui.agents.debugging.breakpoints import Hit, still_valid
-from qtui.agents.loop.records import NO_RECORDS, NONE, RECORD, Cursor, Errand, Records, Update
+from qtui.agents.loop.records import NO_RECORDS, NONE, RECORD, Cursor, LoopRequest, Records, Update
 from qtui.agents.loop.steps import by_hand
 from qtui.agents.notation import counted
-from qtui.agents.run.frame import Frame, curve_of, recent_of
+from qtui.agents.run.env_replay import EnvReplay
 from qtui.agents.run.history import BUDGET, Change, History, Move
 from qtui.agents.run.learner import Learner, Snapshot, first_snapshot
 from qtui.agents.run.slicer import Slicer
-from qtui.agents.run.tape import Tape
-from qtui.agents.run.timeline import Cell, Timeline
 from qtui.agents.settings import LARGEST, Settings
+from qtui.agents.timeline.breakpoints import Hit, still_valid
+from qtui.agents.timeline.frame import Frame, curve_of, recent_of
+from qtui.agents.timeline.timeline import Cell, Timeline
 from qtui.envs.errors import InputError
 from qtui.envs.world import Floats, World
 
@@ -45,7 +45,7 @@ class Run(Timeline):
 
     def _enter(self, history: History, step: int) -> None:
         self.history = history
-        self._learner = Learner(history.before(step), history.tape)
+        self._learner = Learner(history.before(step), history.env_replay)
         self._apply_changes()
         self.go_to(step)
         self.breakpoints = still_valid(self.breakpoints, self.world)
@@ -77,7 +77,7 @@ class Run(Timeline):
 
     def explain(self) -> str:
         """The latest update, with its real numbers."""
-        return str(self._learner.story() or "No step has been taken yet.")
+        return str(self._learner.explanation() or "No step has been taken yet.")
 
     def last_write(self, cell: Cell) -> int:
         return int(self._learner.table.written_at[cell])
@@ -94,11 +94,11 @@ class Run(Timeline):
             q=self.q,
             visits=learner.table.visits.copy(),
             update=learner.last,
-            story=learner.story(),
-            curve=curve_of(learner.tally, self.episodes),
-            recent=recent_of(learner.tally, self.episodes),
+            explanation=learner.explanation(),
+            curve=curve_of(learner.stats, self.episodes),
+            recent=recent_of(learner.stats, self.episodes),
             tables={name: table.copy() for name, table in learner.rule.tables(learner.memory).items()},
-            rendering=history.tape.render(self.step) if history.tape else "",
+            rendering=history.env_replay.render(self.step) if history.env_replay else "",
         )
 
     def fork(self) -> Self:
@@ -121,7 +121,9 @@ class Run(Timeline):
                 self._records = np.zeros(_RECORDS, RECORD)
             # A live world must not be stepped past a breakpoint.
             size = min(
-                size, max(self.history.tape.length - start, 1) if self.history.tape else size, _RECORDS
+                size,
+                max(self.history.env_replay.length - start, 1) if self.history.env_replay else size,
+                _RECORDS,
             )
         stop = min(stop_step, start + size, self.history.next_stop(start))
         if nearly_there := stop == stop_step > start + 2 * _NEARLY and not watched:
@@ -130,16 +132,16 @@ class Run(Timeline):
             learner.cursor, stop = self.cursor._replace(pending=by_hand(move.action)), start + 1
 
         records = self._records if watched else NO_RECORDS
-        errand = Errand(
+        request = LoopRequest(
             stop, stop_episodes, move.next_action if move else NONE, records, *(watched or (0, 0))
         )
         began = perf_counter()
         try:
-            learner.advance(errand)
+            learner.advance(request)
         except BaseException as error:  # Ctrl-C, or a live world's own, with the table half written
-            tape = self.history.tape if isinstance(error, InputError) else None
+            env_replay = self.history.env_replay if isinstance(error, InputError) else None
             self._restore(self.history.before(start))
-            self.go_to(max(start, tape.whole) if tape else start)
+            self.go_to(max(start, env_replay.whole) if env_replay else start)
             raise
         seconds = perf_counter() - began
         self._slicer.took(self.step - start, seconds)
@@ -250,13 +252,13 @@ class Run(Timeline):
             self._replaced = self.history, self.step, self.preset
             self.history = self.history.copy()
             self.history.forget_after(self.step)
-        if self.history.tape and self.history.tape.length > self.step:
-            self.restart_live(self.history.tape.cut_at(self.step))
+        if self.history.env_replay and self.history.env_replay.length > self.step:
+            self.restart_live(self.history.env_replay.cut_at(self.step))
 
-    def restart_live(self, tape: Tape) -> None:
+    def restart_live(self, env_replay: EnvReplay) -> None:
         """A live world cannot be put back where it was, so it goes on with a new episode."""
-        state = tape.restart()
-        self.history.tape = self._learner.tape = tape
+        state = env_replay.restart()
+        self.history.env_replay = self._learner.env_replay = env_replay
         self._log_here(Change(self.world, self.settings, state))
 
     def reset(self, settings: Settings | None = None) -> None:
@@ -282,5 +284,5 @@ class Run(Timeline):
 
 
 def _new_history(world: World, settings: Settings, q: Floats | None, budget: int) -> History:
-    tape = None if world.model else Tape(world, settings.seed)
-    return History(first_snapshot(world, settings, q, tape), tape, budget)
+    env_replay = None if world.model else EnvReplay(world, settings.seed)
+    return History(first_snapshot(world, settings, q, env_replay), env_replay, budget)

@@ -6,6 +6,9 @@ from typing import Any
 import numpy as np
 from msgspec import Struct
 
+from qtui.agents.algorithms import RULES
+from qtui.agents.loop.episode_stats import EpisodeStats, new_episode_stats
+from qtui.agents.loop.pairs import Pairs
 from qtui.agents.loop.records import (
     LISTED_WRITES,
     NONE,
@@ -17,9 +20,6 @@ from qtui.agents.loop.records import (
     Table,
     Update,
 )
-from qtui.agents.loop.tally import Tally, new_tally
-from qtui.agents.rules.catalog import RULES
-from qtui.agents.rules.pairs import Pairs
 from qtui.agents.run.learner import Learner, Snapshot
 from qtui.agents.saving.archive import Archive, Arrays, require, within
 from qtui.agents.saving.worlds import Count
@@ -35,7 +35,7 @@ class SavedCheckpoint(Struct):
 
 
 def pack_checkpoint(snapshot: Snapshot, world: int, folder: str, arrays: Arrays) -> SavedCheckpoint:
-    for part, group in (("table", snapshot.table), ("memory", snapshot.memory), ("tally", snapshot.tally)):
+    for part, group in (("table", snapshot.table), ("memory", snapshot.memory), ("tally", snapshot.stats)):
         arrays |= {f"{folder}/{part}/{name}": array for name, array in _named(group).items()}
     return SavedCheckpoint(world, snapshot.settings, snapshot.cursor, snapshot.last)
 
@@ -55,7 +55,7 @@ def unpack_checkpoint(
     table = like(Table(np.empty(world.shape), whole_numbers, whole_numbers, writes, counts), "table")
     memory = like(RULES[saved.settings.algorithm].new_memory(table.q, saved.settings), "memory")
     snapshot = Snapshot(
-        world, saved.settings, saved.cursor, table, memory, like(new_tally(), "tally"), saved.last
+        world, saved.settings, saved.cursor, table, memory, like(new_episode_stats(), "tally"), saved.last
     )
 
     _check_cursor(world, saved.cursor)
@@ -63,10 +63,10 @@ def unpack_checkpoint(
     _check_table(world, table, saved.cursor.step)
     _check_memory(world, memory)
     # The latest episodes may have ended in a world from before an edit, which the file need not hold.
-    _check_records(world, snapshot.tally.recent, "the list of episodes")
-    _check_tally(snapshot.tally, saved.cursor.episodes)
+    _check_records(world, snapshot.stats.recent, "the list of episodes")
+    _check_tally(snapshot.stats, saved.cursor.episodes)
     if world.model:
-        Learner(snapshot).story()  # what cannot be told fails now, and not on a rewind
+        Learner(snapshot).explanation()  # what cannot be told fails now, and not on a rewind
     return snapshot
 
 
@@ -151,6 +151,6 @@ def _check_memory(world: World, memory: Any) -> None:
         require(np.array_equal(memory.slots[listed["state"], listed["action"]], np.arange(len(listed))), part)
 
 
-def _check_tally(tally: Tally, episodes: int) -> None:
-    doublings = int(tally.doublings[0])
-    require(0 <= doublings <= LARGEST.bit_length() and episodes <= len(tally.sums) << doublings, "the curve")
+def _check_tally(stats: EpisodeStats, episodes: int) -> None:
+    doublings = int(stats.doublings[0])
+    require(0 <= doublings <= LARGEST.bit_length() and episodes <= len(stats.sums) << doublings, "the curve")

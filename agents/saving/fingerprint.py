@@ -6,7 +6,7 @@ from functools import cache
 
 import numpy as np
 
-from qtui.agents.loop.records import NO_RECORDS, NONE, Errand
+from qtui.agents.loop.records import NO_RECORDS, NONE, LoopRequest
 from qtui.agents.run.learner import Learner, first_snapshot
 from qtui.agents.settings import LARGEST, Settings
 from qtui.envs.tables import blank_model
@@ -30,7 +30,7 @@ def fingerprint(used: Iterable[Settings]) -> str:
 @cache
 def _result(kind: tuple[str, ...]) -> list[str]:
     learner = Learner(first_snapshot(_world(), _PROBE.changed(**dict(zip(_TELLING, kind, strict=True)))))
-    learner.advance(Errand(_STEPS, LARGEST, NONE, NO_RECORDS, 0, 0))
+    learner.advance(LoopRequest(_STEPS, LARGEST, NONE, NO_RECORDS, 0, 0))
     return [f"{value:.8f}" for value in learner.table.q.flat]  # exp's last bit differs between machines
 
 

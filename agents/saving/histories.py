@@ -6,17 +6,17 @@ from typing import Annotated
 import numpy as np
 from msgspec import Meta, Struct
 
-from qtui.agents.debugging.breakpoints import MOST, Breakpoint, still_valid
 from qtui.agents.loop.records import NONE
+from qtui.agents.run.env_replay import EnvReplay
 from qtui.agents.run.history import Change, History, Move
 from qtui.agents.run.learner import Snapshot
 from qtui.agents.run.run import Run
-from qtui.agents.run.tape import Tape
 from qtui.agents.saving.archive import Archive, Arrays, require
 from qtui.agents.saving.checkpoints import SavedCheckpoint, pack_checkpoint, unpack_checkpoint
 from qtui.agents.saving.fingerprint import fingerprint
 from qtui.agents.saving.worlds import Count
 from qtui.agents.settings import LARGEST, Settings
+from qtui.agents.timeline.breakpoints import MOST, Breakpoint, still_valid
 from qtui.envs.world import World
 
 MOST_CHECKPOINTS = 512
@@ -56,7 +56,7 @@ def pack_run(run: Run, worlds: dict[World, int], folder: str, arrays: Arrays, *,
         return worlds.setdefault(world, len(worlds))
 
     present, history = run.checkpoint(), run.history
-    whole = whole and not history.tape
+    whole = whole and not history.env_replay
     snapshots = _thinned(history.checkpoints, present) if whole else [present]
     checkpoints = [
         pack_checkpoint(snapshot, place(snapshot.world), f"{folder}/step-{snapshot.cursor.step}", arrays)
@@ -100,8 +100,8 @@ def unpack_run(saved: SavedRun, worlds: Sequence[World], folder: str, archive: A
         for step, checkpoint in zip(steps, saved.checkpoints, strict=True)
         if first <= step <= last
     ]
-    tape = Tape(worlds[0], snapshots[0].settings.seed, saved.step) if live else None
-    history = History(snapshots[0], tape, budget)
+    env_replay = EnvReplay(worlds[0], snapshots[0].settings.seed, saved.step) if live else None
+    history = History(snapshots[0], env_replay, budget)
     history.checkpoints, history.furthest = snapshots, last
     for change in sorted(saved.changes, key=lambda change: change.step):
         if first <= change.step <= last:

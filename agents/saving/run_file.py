@@ -77,8 +77,8 @@ def open_run(path: Path, *, named: World | None = None, budget: int = BUDGET) ->
             ]
             require(runs[0].step == runs[-1].step, "the second run")
     for run in runs:
-        if run.history.tape:
-            run.restart_live(run.history.tape)
+        if run.history.env_replay:
+            run.restart_live(run.history.env_replay)
     opened = Duel(*runs) if len(runs) == 2 else runs[0]
     opened.breakpoints = runs[0].breakpoints
     _as_opened[runs[0].history] = _outline(opened)

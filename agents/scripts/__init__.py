@@ -3,7 +3,7 @@
 from collections.abc import Hashable
 from typing import TYPE_CHECKING, Any
 
-from qtui.agents.scripts import current
+from qtui.agents.scripts.probe import current
 
 if TYPE_CHECKING:
     from qtui.agents.scripts.watch import Watch

@@ -4,8 +4,8 @@ from typing import Any
 
 import gymnasium
 
-from qtui.agents.scripts import current
-from qtui.agents.scripts.taps import tap
+from qtui.agents.scripts.probe import current
+from qtui.agents.scripts.probe.taps import tap
 
 
 class Watch(gymnasium.Wrapper[Any, Any, Any, Any]):

@@ -11,12 +11,12 @@ import msgspec
 import numpy as np
 
 from qtui.envs.adapters import grids, probing, wrappers
-from qtui.envs.adapters.blame import blaming
-from qtui.envs.adapters.looks import Look, look_of
+from qtui.envs.adapters.appearance import Appearance, look_of
 from qtui.envs.adapters.numbering import numberings
 from qtui.envs.adapters.plain import plain_text
 from qtui.envs.adapters.stepped import Stepped
 from qtui.envs.adapters.table import Doubt, declared_start, read_table
+from qtui.envs.adapters.user_errors import blaming
 from qtui.envs.adapters.world_env import WorldEnv
 from qtui.envs.errors import InputError
 from qtui.envs.tables import goal_notes, reachable, tidied
@@ -47,7 +47,9 @@ def env_world(env: Any, live: Callable[[], Live], *, may_step: bool, time_limit:
     look = None if wrappers.renumbers(env) else look_of(inner)
     if look is None or (len(look.acts), len(look.actions)) != (states.size, actions.size):
         names = actions.names() or map(str, range(actions.size))
-        look = Look(tuple(map(Action, names)), np.ones(states.size, np.bool_), state_names=states.names())
+        look = Appearance(
+            tuple(map(Action, names)), np.ones(states.size, np.bool_), state_names=states.names()
+        )
     limits = wrappers.time_limits(env) + ([time_limit] if time_limit else [])
     world = World(
         name=type(inner).__name__,
@@ -68,7 +70,7 @@ def env_world(env: Any, live: Callable[[], Live], *, may_step: bool, time_limit:
         return replace(world, live=live, notes=(f"No Q*, and learning goes through env.step: {doubt}.",))
 
 
-def _with_table(world: World, env: Any, look: Look, may_step: bool, limited: bool) -> World:
+def _with_table(world: World, env: Any, look: Appearance, may_step: bool, limited: bool) -> World:
     inner = env.unwrapped
     if not (isinstance(inner, WorldEnv) or hasattr(inner, "P")):
         raise Doubt("it has no transition table P")
@@ -90,7 +92,7 @@ def _with_table(world: World, env: Any, look: Look, may_step: bool, limited: boo
 
 
 def _checked_table(
-    world: World, env: Any, look: Look, *, known: bool, may_step: bool, limited: bool
+    world: World, env: Any, look: Appearance, *, known: bool, may_step: bool, limited: bool
 ) -> tuple[World, Model]:
     inner = env.unwrapped
     states, actions = numberings(env)
@@ -115,7 +117,7 @@ def _checked_table(
     return world, model
 
 
-def _described(world: World, model: Model, look: Look) -> World:
+def _described(world: World, model: Model, look: Appearance) -> World:
     acts = reachable(model) | (look.acts if look.layout else ~_terminal(model))
     if look.grid is None:
         event = np.select([model.ends & (model.reward > 0), model.ends], [Event.GOAL, Event.END])

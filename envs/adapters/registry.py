@@ -17,8 +17,8 @@ import gymnasium
 from gymnasium.envs.registration import load_env_creator
 
 from qtui.envs.adapters.adapt import env_world
-from qtui.envs.adapters.blame import blaming
 from qtui.envs.adapters.stepped import Stepped
+from qtui.envs.adapters.user_errors import blaming
 from qtui.envs.errors import InputError, unknown
 from qtui.envs.ids import current_id
 from qtui.envs.options import GymnasiumOptions, brief, read_options

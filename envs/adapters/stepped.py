@@ -4,9 +4,9 @@ import io
 import math
 from typing import Any
 
-from qtui.envs.adapters.blame import blaming
 from qtui.envs.adapters.numbering import numberings
 from qtui.envs.adapters.plain import plain_text
+from qtui.envs.adapters.user_errors import blaming
 from qtui.envs.errors import InputError
 from qtui.envs.options import brief
 

@@ -146,8 +146,8 @@ def mean_steps(preset, **changes):
 
 def test_maze_n_step():
     for run in runs("maze-n-step", episodes=1):
-        window = {mark[:2] for mark in run.frame().story.marks}
-        assert len(run.frame().story.marks) == 8
+        window = {mark[:2] for mark in run.frame().explanation.marks}
+        assert len(run.frame().explanation.marks) == 8
         assert set(map(tuple, np.argwhere(run.q > 0).tolist())) == window
     assert all(np.count_nonzero(run.q) == 1 for run in runs("maze-n-step", episodes=1, algorithm="sarsa"))
     ratio = mean_steps("maze-n-step").sum() / mean_steps("maze-n-step", algorithm="sarsa").sum()
@@ -169,8 +169,8 @@ def test_maze_q_lambda():
     for before, frame in each_step(run, 200):
         step = frame.update.experience
         strayed = before[step.state, step.choice.action] < before[step.state].max()
-        assert ("cut" in frame.story.lines[-1].text) == strayed
-        assert not (strayed and frame.story.marks)
+        assert ("cut" in frame.explanation.lines[-1].text) == strayed
+        assert not (strayed and frame.explanation.marks)
         cuts += strayed
     assert cuts
 

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from qtui.agents import start, train
+from qtui.agents.algorithms import RULES
 from qtui.agents.notation import number
-from qtui.agents.rules.catalog import RULES
 from qtui.agents.settings import Algorithm, Settings, declared, parse_count
 from qtui.envs.errors import InputError
 

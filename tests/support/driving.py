@@ -10,10 +10,10 @@ from textual.keys import _character_to_key, key_to_character
 from qtui.agents import start
 from qtui.agents.exact.policies import policy_value
 from qtui.tui.app.app import QtuiApp
-from qtui.tui.commands.registry import Power
-from qtui.tui.playback.debugger import Debugger
-from qtui.tui.playback.player import Player
-from qtui.tui.playback.tuning import with_rival
+from qtui.tui.debugger.debugger import Debugger
+from qtui.tui.debugger.player import Player
+from qtui.tui.debugger.run_edits import with_rival
+from qtui.tui.screens.command import Power
 
 GIVE_UP_AFTER = 60  # seconds; only a failing test waits this long
 

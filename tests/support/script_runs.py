@@ -2,8 +2,8 @@
 
 import textwrap
 
-from qtui.agents.checker.check import check
-from qtui.agents.scripts.follower import Follower
+from qtui.agents.scripts.checker.check import check
+from qtui.agents.scripts.probe.follower import Follower
 
 
 def written(folder, text, name="train.py"):

@@ -4,10 +4,11 @@ from typing import ClassVar
 
 from textual.binding import Binding, BindingType
 
-from qtui.tui.app.main_screen import MainScreen
 from qtui.tui.app.themes import theme_for
-from qtui.tui.commands.registry import Power
-from qtui.tui.playback.source import Source
+from qtui.tui.commands.catalog import GROUPS
+from qtui.tui.debugger.source import SceneSource
+from qtui.tui.screens.command import Power
+from qtui.tui.screens.main import MainScreen
 from qtui.tui.terminal.abilities import Abilities
 from qtui.tui.terminal.terminal_app import TerminalApp
 
@@ -20,7 +21,7 @@ class QtuiApp(TerminalApp):
 
     def __init__(
         self,
-        source: Source,
+        source: SceneSource,
         abilities: Abilities | None = None,
         powers: Power = Power.ALL,
         *,
@@ -34,5 +35,5 @@ class QtuiApp(TerminalApp):
         self._source, self._powers = source, powers
 
     def get_default_screen(self) -> MainScreen:
-        self.main = MainScreen(self._source, self._powers)
+        self.main = MainScreen(self._source, self._powers, GROUPS)
         return self.main

@@ -8,10 +8,10 @@ from qtui.agents.run.duel import Duel
 from qtui.agents.run.run import Run
 from qtui.envs.errors import InputError
 from qtui.tui.app.app import QtuiApp
-from qtui.tui.commands.registry import Power
-from qtui.tui.playback.debugger import Debugger
-from qtui.tui.playback.player import Player
-from qtui.tui.playback.source import Source
+from qtui.tui.debugger.debugger import Debugger
+from qtui.tui.debugger.player import Player
+from qtui.tui.debugger.source import SceneSource
+from qtui.tui.screens.command import Power
 from qtui.tui.terminal.abilities import detect_abilities
 
 _SWITCH_INTERVAL = 0.0003  # seconds that a key can wait for a busy thread
@@ -25,7 +25,9 @@ def need_terminal(message: str = _NO_TERMINAL) -> None:
         raise InputError(message)
 
 
-def make_app(source: Source, powers: Power, *, ascii_only: bool, dark: bool, kind: Kind = QtuiApp) -> QtuiApp:
+def make_app(
+    source: SceneSource, powers: Power, *, ascii_only: bool, dark: bool, kind: Kind = QtuiApp
+) -> QtuiApp:
     sys.setswitchinterval(_SWITCH_INTERVAL)
     return kind(source, detect_abilities(ascii_only=ascii_only), powers, dark=dark)
 

@@ -5,20 +5,21 @@ from typing import Any
 
 from textual import events
 
-from qtui.agents.scripts.surroundings import Sink
+from qtui.agents.scripts.probe.surroundings import Sink
 from qtui.tui.app.app import QtuiApp
-from qtui.tui.app.main_screen import MainScreen
-from qtui.tui.commands.registry import Power
-from qtui.tui.dialogs.prompt import Prompt
-from qtui.tui.playback.script_debugger import ScriptDebugger
-from qtui.tui.playback.source import Source
+from qtui.tui.commands.catalog import GROUPS
+from qtui.tui.debugger.script_debugger import ScriptDebugger
+from qtui.tui.debugger.source import SceneSource
+from qtui.tui.screens.command import Power
+from qtui.tui.screens.dialogs.prompt import Prompt
+from qtui.tui.screens.main import MainScreen
 
 POWERS = Power.STEER | Power.FILES
 
 
 class ScriptScreen(MainScreen):
-    def __init__(self, source: Source, debugger: ScriptDebugger) -> None:
-        super().__init__(source, POWERS)
+    def __init__(self, source: SceneSource, debugger: ScriptDebugger) -> None:
+        super().__init__(source, POWERS, GROUPS)
         self._debugger = debugger
         self._turned_to, self._asked = "", 0
 
@@ -30,7 +31,7 @@ class ScriptScreen(MainScreen):
         crashed = script.at_end and script.ending and script.ending.traceback
         tab = "" if scene.moving else "Update" if script.finding else "Output" if crashed else ""
         if tab and tab != self._turned_to:
-            self.attention.tab, self.attention.row = tab, 0
+            self.view_state.tab, self.view_state.row = tab, 0
         self._turned_to = tab
         if script.question and script.question.asked != self._asked and self.app.screen is self:
             self._asked = script.question.asked

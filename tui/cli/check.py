@@ -11,12 +11,12 @@ from typing import Any, TextIO
 
 import click
 
-from qtui.agents.checker.check import SECONDS, STEPS, Checked, check
-from qtui.agents.checker.findings import RULES, Finding, Intent, Learning
+from qtui.agents.scripts.checker.check import SECONDS, STEPS, Checked, check
+from qtui.agents.scripts.checker.findings import RULES, Finding, Intent, Learning
 from qtui.agents.settings import parse
 from qtui.envs.errors import unknown
-from qtui.tui.cli.main import can_show_unicode
 from qtui.tui.drawing.spelling import in_ascii, printable
+from qtui.tui.terminal.messages import can_show_unicode
 
 SCRIPT_CONTEXT = {"allow_interspersed_args": False}  # options after the script are the script's
 

@@ -25,13 +25,13 @@ from qtui.agents.saving.tables import load_table
 from qtui.envs.catalog import parse_option
 from qtui.envs.paths import typed_path
 from qtui.envs.world import World
-from qtui.tui.cli.main import say
+from qtui.tui.cli.compare_report import caption, report
 from qtui.tui.cli.options import given, load_option, setting_options
 from qtui.tui.cli.outputs import if_a_file, output_path
 from qtui.tui.cli.printing import print_lines
 from qtui.tui.cli.progress import Stopped, progress_bar, stoppable
-from qtui.tui.comparing.picture import check_picture, save_picture
-from qtui.tui.comparing.report import caption, report
+from qtui.tui.drawing.chart_image import check_picture, save_picture
+from qtui.tui.terminal.messages import say
 
 _POLL_SECONDS = 0.1
 

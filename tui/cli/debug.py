@@ -6,14 +6,14 @@ from pathlib import Path
 
 import click
 
-from qtui.agents.debugging.breakpoints import Breakpoint
-from qtui.agents.script_run.run import ScriptRun
+from qtui.agents.scripts.timeline.run import ScriptRun
+from qtui.agents.timeline.breakpoints import Breakpoint
 from qtui.envs.errors import InputError
 from qtui.tui.app.launch import launch, need_terminal
 from qtui.tui.app.script_app import POWERS, ScriptApp
 from qtui.tui.cli.check import SCRIPT_CONTEXT, intent_from, script_options
 from qtui.tui.cli.watch import app_options, parse_speed
-from qtui.tui.playback.script_debugger import ScriptDebugger
+from qtui.tui.debugger.script_debugger import ScriptDebugger
 from qtui.tui.terminal.abilities import detect_abilities
 
 _PATIENCE = 3.0  # seconds for the first step; then the app opens without it
@@ -49,10 +49,10 @@ def command(
         closing(ScriptRun(script, arguments, q=q, intent=intent)) as run,
     ):
         run.listen(_PATIENCE)
-        if run.ending and not run.log.chapters:
+        if run.ending and not run.log.segments:
             raise InputError(_why_no_step(run))
         for condition in conditions:
-            if run.log.chapters:
+            if run.log.segments:
                 run.break_on(condition)
             else:
                 run.breakpoints += (Breakpoint(condition),)

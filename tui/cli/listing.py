@@ -4,10 +4,10 @@ from collections.abc import Iterator, Mapping
 
 import click
 
+from qtui.agents.algorithms import RULES
 from qtui.agents.experiments.book import BOOK
 from qtui.agents.notation import counted
 from qtui.agents.presets import PRESETS
-from qtui.agents.rules.catalog import RULES
 from qtui.agents.settings import LEVEL_OF, flag_of
 from qtui.envs.catalog import BUILT_IN
 from qtui.tui.cli.printing import Line, paragraph, print_lines

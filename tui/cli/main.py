@@ -13,7 +13,8 @@ from typing import Any
 import click
 
 from qtui.envs.errors import InputError, unknown
-from qtui.tui.drawing.spelling import in_ascii, printable
+from qtui.tui.drawing.spelling import in_ascii
+from qtui.tui.terminal.messages import can_show_unicode, say
 
 SUBCOMMANDS = {
     "train": "Learn without the app, and print the table.",
@@ -77,13 +78,3 @@ def _spell_what_cannot_be_encoded() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper) and not can_show_unicode(sys.stdout):
         codecs.register_error("qtui-ascii", spelt)
         sys.stdout.reconfigure(errors="qtui-ascii")
-
-
-def say(message: str) -> None:
-    """A message for the user, on stderr."""
-    message = "\n".join(map(printable, message.split("\n")))
-    click.echo(message if can_show_unicode(sys.stderr) else in_ascii(message), err=True)
-
-
-def can_show_unicode(stream: Any) -> bool:
-    return str(getattr(stream, "encoding", "")).lower().startswith("utf")

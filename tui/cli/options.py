@@ -8,9 +8,9 @@ import click
 
 from qtui.agents.run.history import BUDGET
 from qtui.agents.run.run import Run
-from qtui.agents.run.timeline import Timeline
 from qtui.agents.settings import declared, flag_of
 from qtui.agents.setups import Setup, set_up
+from qtui.agents.timeline.timeline import Timeline
 from qtui.envs.catalog import open_world, parse_option
 from qtui.envs.errors import InputError
 from qtui.envs.paths import typed_path

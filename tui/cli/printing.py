@@ -11,11 +11,11 @@ import msgspec
 from rich.console import Console
 from rich.text import Text
 
-from qtui.tui.cli.main import can_show_unicode
-from qtui.tui.drawing.canvas import Canvas, Run
+from qtui.tui.drawing.canvas import Canvas, TextRun
 from qtui.tui.drawing.palette import Palette
+from qtui.tui.terminal.messages import can_show_unicode
 
-Line = list[Run]
+Line = list[TextRun]
 
 _NARROWEST = 20
 
@@ -26,7 +26,7 @@ def page(height: int, widest: int = 110) -> Canvas:
     return Canvas(width, height, ascii_only=not can_show_unicode(sys.stdout))
 
 
-def print_lines(lines: Iterable[Iterable[Run]]) -> None:
+def print_lines(lines: Iterable[Iterable[TextRun]]) -> None:
     """In the terminal's own 16 colours, which suit its background; plain if it is not a terminal."""
     console, palette, spell = Console(soft_wrap=True), Palette(True, "standard"), page(0).spell
     for runs in lines:
@@ -35,7 +35,7 @@ def print_lines(lines: Iterable[Iterable[Run]]) -> None:
         console.print(line)
 
 
-def paragraph(text: str, ink: str = "", lead: Run = ("", "")) -> list[Line]:
+def paragraph(text: str, ink: str = "", lead: TextRun = ("", "")) -> list[Line]:
     """Wrapped to the page, and hanging from `lead`."""
     sheet = page(0)
     indent = sheet.measure(lead[0])

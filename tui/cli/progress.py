@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from time import monotonic
 
-from qtui.tui.cli.main import can_show_unicode
 from qtui.tui.drawing.spelling import in_ascii
+from qtui.tui.terminal.messages import can_show_unicode
 
 _SECONDS_A_FRAME = 0.1
 _BAR_WIDTH = 24

@@ -1,14 +1,15 @@
 """`qtui serve`."""
 
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import click
 
 from qtui.envs.errors import InputError
-from qtui.tui.cli.options import load_option, resumed, setting_options
+from qtui.tui.cli.options import load_option, resumed, setting_options, timeline_from
 from qtui.tui.cli.watch import app_options, is_saved, need_unix, parse_speed
-from qtui.tui.playback.debugger import Debugger
+from qtui.tui.debugger.debugger import Debugger
 from qtui.tui.serving.limits import Limits
 from qtui.tui.serving.offer import Offer
 
@@ -54,7 +55,12 @@ def command(
     """
     need_unix("qtui serve")
     offer = Offer(
-        world, choices, parse_speed(speed), running, ascii_only, not light, Limits(guests=max_guests)
+        partial(timeline_from, world, **choices),
+        parse_speed(speed),
+        running,
+        ascii_only,
+        not light,
+        Limits(guests=max_guests),
     )
     if is_saved(world) and not present:
         raise InputError("Guests start a new run. To show them a saved one, add --present.")

@@ -12,10 +12,10 @@ from qtui.agents.exact.routes import best_success_rate
 from qtui.agents.exact.solver import Solution, solve
 from qtui.envs.errors import InputError
 from qtui.envs.world import Floats, Model, World
-from qtui.tui.cli.main import say
 from qtui.tui.cli.options import setup_from, world_options
 from qtui.tui.cli.printing import Line, paragraph, print_json, print_lines
 from qtui.tui.cli.table_print import ABRIDGED_ROWS, grid_lines, table_lines
+from qtui.tui.terminal.messages import say
 
 _QUICK_STATES = 1024  # past these, the best success rate takes longer than Q*
 

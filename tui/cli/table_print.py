@@ -8,7 +8,7 @@ from qtui.agents.notation import action_symbol, counted, state_name
 from qtui.envs.world import Floats, Ints, World
 from qtui.tui.cli.printing import Line, page, paragraph
 from qtui.tui.drawing.arrows import arrows, best_actions, sign
-from qtui.tui.drawing.canvas import Run
+from qtui.tui.drawing.canvas import TextRun
 from qtui.tui.drawing.numbers import fitted
 
 MOST_ROWS, ABRIDGED_ROWS = 100, 20
@@ -32,7 +32,7 @@ def table_lines(
     places = {state: _clipped(world.place(state)) for state in states}
     place_width = max(map(sheet.measure, [*places.values(), "cell"])) if any(places.values()) else 0
 
-    def margin(number: object, place: str) -> Run:
+    def margin(number: object, place: str) -> TextRun:
         padding = " " * (place_width - sheet.measure(place))
         return f"{number:>{digits}}" + f"  {place}{padding}" * bool(place_width), "muted"
 

@@ -8,7 +8,6 @@ from typing import Any
 
 import click
 
-from qtui.agents.debugging.breakpoints import Hit
 from qtui.agents.notation import counted
 from qtui.agents.run.duel import runs_in
 from qtui.agents.run.run import Run
@@ -16,14 +15,15 @@ from qtui.agents.saving.run_file import SUFFIX, save_run
 from qtui.agents.saving.tables import save_table
 from qtui.agents.settings import parse_count
 from qtui.agents.setups import episodes_for
+from qtui.agents.timeline.breakpoints import Hit
 from qtui.envs.errors import InputError
-from qtui.tui.cli.main import say
 from qtui.tui.cli.options import break_option, load_option, resumed, setting_options, setup_from, started
 from qtui.tui.cli.outputs import if_a_file, output_path
 from qtui.tui.cli.printing import print_json, print_lines
 from qtui.tui.cli.progress import Stopped, progress_bar, stoppable
 from qtui.tui.cli.train_report import as_data, as_lines
 from qtui.tui.drawing.numbers import short
+from qtui.tui.terminal.messages import say
 
 
 @click.command()

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from typing import Any
 
-from qtui.agents.debugging.breakpoints import Hit
+from qtui.agents.algorithms import RULES
 from qtui.agents.debugging.diagnosis import LOOPS, why_not_learning
 from qtui.agents.debugging.trial import try_greedy
 from qtui.agents.notation import counted, number
-from qtui.agents.rules.catalog import RULES
-from qtui.agents.run.frame import Frame
 from qtui.agents.settings import LEVEL_OF, Settings, declared
+from qtui.agents.timeline.breakpoints import Hit
+from qtui.agents.timeline.frame import Frame
 from qtui.tui.cli.printing import Line, page, paragraph
 from qtui.tui.cli.table_print import grid_lines, table_lines
 
@@ -56,7 +56,7 @@ def _update_lines(frame: Frame, hit: Hit) -> Iterator[Line]:
     where = f"at step {hit.step:,}, in episode {frame.episode:,}"
     yield from paragraph(f"{where}: {'; '.join(hit.conditions)}", lead=("Breakpoint ", "bold"))
     sheet = page(0)
-    for line in frame.story.lines if frame.story else ():
+    for line in frame.explanation.lines if frame.explanation else ():
         runs = [
             (f"  {line.label:<9}", "accent"),
             *((text, _ROLE_INKS.get(role, role)) for text, role in line.spans),
@@ -70,7 +70,7 @@ def _update_lines(frame: Frame, hit: Hit) -> Iterator[Line]:
 
 def as_data(frame: Frame, seconds: float, hit: Hit | None) -> dict[str, Any]:
     trial = try_greedy(frame.world, frame.q, frame.settings)
-    told = frame.story.lines if frame.story else ()
+    told = frame.explanation.lines if frame.explanation else ()
     update = [{"phase": line.label, "text": line.text, "note": line.note} for line in told]
     return {
         "world": frame.world.title,

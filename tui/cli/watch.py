@@ -5,6 +5,7 @@ import math
 import sys
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import click
@@ -94,7 +95,9 @@ def command(
         from qtui.tui.serving.forced import host_one_guest
         from qtui.tui.serving.offer import Offer
 
-        offer = Offer(world, choices, steps_a_second, running, ascii_only, not light)
+        offer = Offer(
+            partial(timeline_from, world, **choices), steps_a_second, running, ascii_only, not light
+        )
         offer.debugger()  # a mistake in the options is told plainly, before anything starts
         return host_one_guest(offer)
 
@@ -102,8 +105,8 @@ def command(
     opened = resumed(saved, world, **choices) if saved or last else timeline_from(world, **choices)
 
     from qtui.tui.app.launch import launch, need_terminal
-    from qtui.tui.playback.debugger import Debugger
-    from qtui.tui.playback.tuning import with_rival
+    from qtui.tui.debugger.debugger import Debugger
+    from qtui.tui.debugger.run_edits import with_rival
 
     need_terminal()
     fresh = not (saved or last)

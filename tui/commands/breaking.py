@@ -4,24 +4,24 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from qtui.agents.debugging.breakpoints import with_breakpoint
-from qtui.agents.debugging.conditions import FLAGS, NUMBERS, action_word
-from qtui.tui.commands.registry import Group, Power
-from qtui.tui.panes.look import Look
+from qtui.agents.timeline.breakpoints import with_breakpoint
+from qtui.agents.timeline.conditions import FLAGS, NUMBERS, action_word
+from qtui.tui.debugger.debugger import Debugger
+from qtui.tui.panes.draw_context import DrawContext
 from qtui.tui.panes.tabs.listing import cursor_in
-from qtui.tui.playback.debugger import Debugger
+from qtui.tui.screens.command import Group, Power
 
 if TYPE_CHECKING:
-    from qtui.tui.app.main_screen import MainScreen
+    from qtui.tui.screens.main import MainScreen
 
 GROUP = Group("Debug", Power.STEER)
 
 
 @GROUP.command("b", "add a breakpoint", hint="break", rank=6)
 async def add_breakpoint(screen: MainScreen) -> None:
-    from qtui.tui.dialogs.picker import Choice, Picker
+    from qtui.tui.screens.dialogs.picker import Picker, PickerItem
 
-    look = screen.look
+    context = screen.context
     ready_made = {
         "reward > 0": "a reward",
         "reward < -10": "a heavy penalty",
@@ -30,15 +30,15 @@ async def add_breakpoint(screen: MainScreen) -> None:
         "explored": "it explored",
         "terminated": "the episode ended",
         "truncated": "the time limit came",
-        f"episode == {(look.frame.episode // 100 + 1) * 100}": "that episode's first step",
-        _on_cell(look, whole_state=False): "this value is updated",
+        f"episode == {(context.frame.episode // 100 + 1) * 100}": "that episode's first step",
+        _on_cell(context, whole_state=False): "this value is updated",
     }
     about = f"Join with and, or, not. Fields: {', '.join([*NUMBERS, *FLAGS])}."
     picker = Picker(
         "Break when",
         about,
-        lambda text: with_breakpoint(look.scene.breakpoints, text, look.world) and text,
-        [Choice(text, meaning) for text, meaning in ready_made.items()],
+        lambda text: with_breakpoint(context.scene.breakpoints, text, context.world) and text,
+        [PickerItem(text, meaning) for text, meaning in ready_made.items()],
     )
     await screen.ask(picker, lambda text: screen.source.do(lambda debugger: _add(debugger, str(text))))
 
@@ -48,9 +48,9 @@ def _add(debugger: Debugger, text: str) -> None:
     debugger.say(f"Breakpoint set: {text}. c runs to it, and C goes back to it.")
 
 
-def _on_cell(look: Look, *, whole_state: bool) -> str:
-    state, action = look.cell
-    name = action_word(look.world.actions_in(state)[action].name)
+def _on_cell(context: DrawContext, *, whole_state: bool) -> str:
+    state, action = context.cell
+    name = action_word(context.world.actions_in(state)[action].name)
     return f"state == {state}" + (
         "" if whole_state else f" and action == {name if name.isidentifier() else action}"
     )
@@ -58,7 +58,7 @@ def _on_cell(look: Look, *, whole_state: bool) -> str:
 
 @GROUP.command("B", "break on the selected cell")
 def break_here(screen: MainScreen) -> None:
-    text = _on_cell(screen.look, whole_state=screen.attention.action is None)
+    text = _on_cell(screen.context, whole_state=screen.view_state.action is None)
 
     def toggle(debugger: Debugger) -> None:
         points = debugger.timeline.breakpoints
@@ -72,7 +72,7 @@ def break_here(screen: MainScreen) -> None:
 
 
 @GROUP.command(
-    "c", "continue to a breakpoint", hint=lambda look: "continue" * bool(look.scene.breakpoints), rank=2
+    "c", "continue to a breakpoint", hint=lambda context: "continue" * bool(context.scene.breakpoints), rank=2
 )
 def carry_on(screen: MainScreen) -> None:
     screen.source.do(Debugger.carry_on)
@@ -102,17 +102,17 @@ def switch_breakpoint(screen: MainScreen, row: int) -> None:
 
 @GROUP.command("delete backspace", "remove a listed breakpoint", shown_as="delete")
 def remove_breakpoint(screen: MainScreen) -> None:
-    row = cursor_in(screen.look, len(screen.source.scene.breakpoints))
+    row = cursor_in(screen.context, len(screen.source.scene.breakpoints))
 
     def remove(debugger: Debugger) -> None:
         points = debugger.timeline.breakpoints
         debugger.timeline.breakpoints = (*points[:row], *points[row + 1 :])
 
-    if screen.attention.tab == "Breakpoints":
+    if screen.view_state.tab == "Breakpoints":
         screen.source.do(remove)
 
 
 @GROUP.command("y", "why? to the value's source", hint="why", rank=13)
 def follow_to_source(screen: MainScreen) -> None:
-    screen.attention.tab, screen.attention.state = "Update", None
+    screen.view_state.tab, screen.view_state.state = "Update", None
     screen.source.do(Debugger.follow_to_source)

@@ -12,40 +12,40 @@ from qtui.agents.run.run import Run
 from qtui.agents.settings import Settings
 from qtui.agents.setups import episodes_for, set_up
 from qtui.envs.catalog import BUILT_IN, parse_option
-from qtui.tui.commands.registry import Group, Power
-from qtui.tui.editor.keeper import keeper_of, leave_drawing
-from qtui.tui.playback import tuning
-from qtui.tui.playback.debugger import Debugger
+from qtui.tui.debugger import run_edits
+from qtui.tui.debugger.debugger import Debugger
+from qtui.tui.screens.command import Group, Power
+from qtui.tui.screens.editor.unsaved_maps import leave_drawing, unsaved_maps_of
 
 if TYPE_CHECKING:
-    from qtui.tui.app.main_screen import MainScreen
+    from qtui.tui.screens.main import MainScreen
 
 GROUP = Group("Change", Power.STEER | Power.TUNE)
 
 
 @GROUP.command("a", "switch Q-learning and Sarsa", hint="algorithm", rank=2)
 def choose_algorithm(screen: MainScreen, algorithm: str | None = None) -> None:
-    screen.source.do(lambda debugger: tuning.choose_algorithm(debugger, algorithm))
+    screen.source.do(lambda debugger: run_edits.choose_algorithm(debugger, algorithm))
 
 
 @GROUP.command("p", "parameters, more algorithms", hint="parameters", rank=10)
 async def parameters(screen: MainScreen, first: str = "alpha") -> None:
-    from qtui.tui.dialogs.parameters import Parameters
+    from qtui.tui.screens.dialogs.parameters import Parameters
 
-    sides = [side.settings for side in screen.look.frame.sides]
+    sides = [side.settings for side in screen.context.frame.sides]
     await screen.ask(
         Parameters(sides, first),
-        lambda chosen: screen.source.do(lambda debugger: tuning.retune(debugger, *chosen)),
+        lambda chosen: screen.source.do(lambda debugger: run_edits.retune(debugger, *chosen)),
     )
 
 
 @GROUP.command("w", "choose a world or preset", hint="world", rank=4)
 async def choose_world(screen: MainScreen) -> None:
-    from qtui.tui.dialogs.picker import Choice, Picker
+    from qtui.tui.screens.dialogs.picker import Picker, PickerItem
 
     trusted = Power.FILES in screen.powers
-    choices = [Choice(name, entry.summary) for name, entry in BUILT_IN.items()]
-    choices += [Choice(name, f"preset: {lesson.text}", lesson.text) for name, lesson in PRESETS.items()]
+    choices = [PickerItem(name, entry.summary) for name, entry in BUILT_IN.items()]
+    choices += [PickerItem(name, f"preset: {lesson.text}", lesson.text) for name, lesson in PRESETS.items()]
     others = ", a Gymnasium id or a map file" if trusted else ""
     about = f"A name{others}, then any options: frozenlake is_slippery=false"
     picker = Picker("World or preset", about, lambda text: _new_run(text, trusted), choices, completes=True)
@@ -54,9 +54,9 @@ async def choose_world(screen: MainScreen) -> None:
 
 def switch_to(screen: MainScreen, run: Run | Duel) -> None:
     def switch() -> None:
-        if keeper := keeper_of(screen):
-            keeper.let_go()
-        screen.source.do(lambda debugger: tuning.become(debugger, run))
+        if unsaved_maps := unsaved_maps_of(screen):
+            unsaved_maps.let_go()
+        screen.source.do(lambda debugger: run_edits.become(debugger, run))
 
     question = f"The map you drew is not saved. Leave it for {run.world.title}?"
     leave_drawing(screen, "Leave the map", question, switch)
@@ -66,49 +66,49 @@ def _new_run(text: str, trusted: bool) -> Run | Duel:
     name, *options = re.split(r"\s+(?:--set\s+)?(?=[\w-]+=)", text.strip())
     preset = name if name.lower() in PRESETS else None
     setup = set_up(None if preset else name, preset, dict(map(parse_option, options)), trusted=trusted)
-    return tuning.with_rival(setup.start())
+    return run_edits.with_rival(setup.start())
 
 
-@GROUP.command("d", "draw: edit the map", hint=lambda look: "draw" * bool(look.world.map_text), rank=9)
+@GROUP.command("d", "draw: edit the map", hint=lambda context: "draw" * bool(context.world.map_text), rank=9)
 async def draw(screen: MainScreen) -> None:
-    from qtui.tui.editor.screen import open_editor
+    from qtui.tui.screens.editor.screen import open_editor
 
     await open_editor(screen)
 
 
 @GROUP.command("m", "play by hand", hint="play", rank=14)
 def play_by_hand(screen: MainScreen) -> None:
-    screen.attention.state = None
-    screen.source.do(tuning.play_by_hand)
+    screen.view_state.state = None
+    screen.source.do(run_edits.play_by_hand)
 
 
 @GROUP.command(
     "x",
     "side by side, or one again",
-    hint=lambda look: "close" if look.frame.rival else "side by side",
+    hint=lambda context: "close" if context.frame.rival else "side by side",
     rank=11,
 )
 def side_by_side(screen: MainScreen) -> None:
-    screen.source.do(tuning.split_or_join)
+    screen.source.do(run_edits.split_or_join)
 
 
 @GROUP.command(
-    "f", "to their first difference", hint=lambda look: "difference" * bool(look.frame.rival), rank=1
+    "f", "to their first difference", hint=lambda context: "difference" * bool(context.frame.rival), rank=1
 )
 def first_difference(screen: MainScreen) -> None:
-    screen.attention.tab = "Update"
-    screen.source.do(tuning.first_difference)
+    screen.view_state.tab = "Update"
+    screen.source.do(run_edits.first_difference)
 
 
 @GROUP.command("X", "compare over many seeds")
 async def compare(screen: MainScreen) -> None:
-    from qtui.tui.comparing.screen import CompareScreen
+    from qtui.tui.screens.compare.screen import CompareScreen
 
-    frame = screen.look.frame
+    frame = screen.context.frame
     episodes = episodes_for(frame.world, screen.source.scene.preset)
 
     def debug(settings: Settings) -> None:
-        screen.source.do(lambda debugger: tuning.become(debugger, Run.start(frame.world, settings)))
+        screen.source.do(lambda debugger: run_edits.become(debugger, Run.start(frame.world, settings)))
 
     screen.source.do(Debugger.pause)
     await screen.ask(CompareScreen(frame.world, frame.settings, episodes), debug)
@@ -116,16 +116,16 @@ async def compare(screen: MainScreen) -> None:
 
 @GROUP.command("r", "reset")
 async def reset(screen: MainScreen) -> None:
-    from qtui.tui.dialogs.confirm import Confirm
+    from qtui.tui.screens.dialogs.confirm import Confirm
 
     scene = screen.source.scene
     if scene.unsaved:
         question = f"Go back to an empty table, and drop {counted(scene.frame.furthest, 'step')} of learning?"
-        await screen.ask(Confirm("Reset", question), lambda yes: screen.source.do(tuning.reset))
+        await screen.ask(Confirm("Reset", question), lambda yes: screen.source.do(run_edits.reset))
     else:
-        screen.source.do(tuning.reset)
+        screen.source.do(run_edits.reset)
 
 
 @GROUP.command("u", "undo a reset or a new future")
 def undo(screen: MainScreen) -> None:
-    screen.source.do(tuning.undo)
+    screen.source.do(run_edits.undo)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,15 +10,14 @@ from qtui.agents.run.run import Run
 from qtui.agents.setups import set_up
 from qtui.envs.errors import InputError
 from qtui.envs.paths import typed_path
-from qtui.envs.world import World
 from qtui.tui.commands.changing import switch_to
-from qtui.tui.commands.registry import Group, Power
-from qtui.tui.editor.keeper import keeper_of, leave_drawing, quit_question
+from qtui.tui.debugger.debugger import Debugger
 from qtui.tui.panes.tabs.catalog import tab_names
-from qtui.tui.playback.debugger import Debugger
+from qtui.tui.screens.command import Group, Power
+from qtui.tui.screens.editor.unsaved_maps import leave_drawing, quit_question, unsaved_maps_of
 
 if TYPE_CHECKING:
-    from qtui.tui.app.main_screen import MainScreen
+    from qtui.tui.screens.main import MainScreen
 
 GROUP = Group("Files and help")
 
@@ -40,21 +38,17 @@ async def export(screen: MainScreen) -> None:
 
 
 async def _ask_for_a_file(screen: MainScreen, title: str, suffix: str, about: str) -> None:
-    from qtui.tui.dialogs.file_name import save_prompt
+    from qtui.tui.screens.dialogs.file_name import file_stem, save_prompt
 
     def write(path: Path) -> None:
         screen.source.ask(lambda debugger: _write(debugger, path)).result()
 
     def saved(path: Path) -> None:
-        if path.suffix.lower() not in _TABLE_SUFFIXES and (keeper := keeper_of(screen)):
-            keeper.mark_saved()
+        if path.suffix.lower() not in _TABLE_SUFFIXES and (unsaved_maps := unsaved_maps_of(screen)):
+            unsaved_maps.mark_saved()
         screen.say(f"Saved {path}")
 
-    await screen.ask(save_prompt(title, about, file_stem(screen.look.world) + suffix, write), saved)
-
-
-def file_stem(world: World) -> str:
-    return re.sub(r"\W+", "-", world.title.lower()).strip("-") or "world"
+    await screen.ask(save_prompt(title, about, file_stem(screen.context.world) + suffix, write), saved)
 
 
 def _write(debugger: Debugger, path: Path) -> None:
@@ -76,9 +70,9 @@ def _write(debugger: Debugger, path: Path) -> None:
 async def open_(screen: MainScreen) -> None:
     from qtui.agents.saving.last import kept, kept_at
     from qtui.agents.saving.run_file import open_run
-    from qtui.tui.dialogs.picker import Choice, Picker
+    from qtui.tui.screens.dialogs.picker import Picker, PickerItem
 
-    world = screen.look.world
+    world = screen.context.world
     recent = {f"recent {number}: {kept_at(path):%d %b %H:%M}": path for number, path in enumerate(kept(), 1)}
 
     def read(text: str) -> Run | Duel:
@@ -89,11 +83,11 @@ async def open_(screen: MainScreen) -> None:
 
     kinds = {".qtui": "a saved run", ".toml": "perhaps a map", ".txt": "perhaps a map"}
     files = [
-        Choice(path.name, kind)
+        PickerItem(path.name, kind)
         for suffix, kind in kinds.items()
         for path in sorted(Path().glob(f"*{suffix}"))
     ]
-    choices = [*files[:_LISTED_FILES], *(Choice(name, "kept by itself") for name in recent)]
+    choices = [*files[:_LISTED_FILES], *(PickerItem(name, "kept by itself") for name in recent)]
     picker = Picker("Open", "A saved run or a map file.", read, choices, completes=True)
     await screen.ask(picker, lambda run: switch_to(screen, run))
 
@@ -105,17 +99,17 @@ def switch_theme(screen: MainScreen) -> None:
 
 @GROUP.command("ctrl+p", "command palette")
 async def palette(screen: MainScreen) -> None:
-    from qtui.tui.dialogs.palette import command_palette
+    from qtui.tui.screens.dialogs.palette import command_palette
 
-    picker = command_palette(screen.allows, tab_names(screen.look))
+    picker = command_palette(screen.commands, screen.allows, tab_names(screen.context))
     await screen.ask(picker, lambda action: screen.call_later(screen.run_action, action))
 
 
 @GROUP.command("question_mark f1", "this help", hint="help", shown_as="?")
 async def help_(screen: MainScreen) -> None:
-    from qtui.tui.dialogs.help import Help
+    from qtui.tui.screens.dialogs.help import Help
 
-    await screen.ask(Help(screen.allows))
+    await screen.ask(Help(screen.groups, screen.allows))
 
 
 @GROUP.command("q", "quit", hint="quit")

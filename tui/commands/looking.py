@@ -4,17 +4,17 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from qtui.tui.commands.registry import Group, Power
-from qtui.tui.panes.attention import PANES, Pane
+from qtui.tui.debugger import run_edits
+from qtui.tui.debugger.debugger import Debugger
+from qtui.tui.debugger.scene import Activity
 from qtui.tui.panes.tabs.catalog import TABS, tab_names
 from qtui.tui.panes.tabs.listing import cursor_in
+from qtui.tui.panes.view_state import PANES, Pane
 from qtui.tui.panes.views import current_view, view_names
-from qtui.tui.playback import tuning
-from qtui.tui.playback.debugger import Debugger
-from qtui.tui.playback.scene import Activity
+from qtui.tui.screens.command import Group, Power
 
 if TYPE_CHECKING:
-    from qtui.tui.app.main_screen import MainScreen
+    from qtui.tui.screens.main import MainScreen
 
 GROUP = Group("Look")
 
@@ -39,31 +39,31 @@ def _steering(screen: MainScreen) -> bool:
 )
 def arrow(screen: MainScreen, down: int, across: int) -> None:
     if _steering(screen):
-        screen.source.do(lambda debugger: tuning.move_towards(debugger, (down, across)))
+        screen.source.do(lambda debugger: run_edits.move_towards(debugger, (down, across)))
     else:
-        _move_in(screen, screen.attention.pane, down, across)
+        _move_in(screen, screen.view_state.pane, down, across)
 
 
 def _move_in(screen: MainScreen, pane: Pane, down: int, across: int) -> None:
-    look, attention = screen.look, screen.attention
-    layout, rows = look.world.layout, TABS[attention.tab].rows
-    state = look.sides[0].agent if look.selected is None else look.selected
+    context, view_state = screen.context, screen.view_state
+    layout, rows = context.world.layout, TABS[view_state.tab].rows
+    state = context.sides[0].agent if context.selected is None else context.selected
     if pane == "control" and across:
-        names = tab_names(look)
-        attention.tab, attention.row = names[(names.index(attention.tab) + across) % len(names)], 0
+        names = tab_names(context)
+        view_state.tab, view_state.row = names[(names.index(view_state.tab) + across) % len(names)], 0
     elif pane == "control":
-        count = len(rows(look)) if rows else 0
-        down = -down if TABS[attention.tab].upwards else down
-        attention.row = max(0, min(cursor_in(look, count) + down, count - 1))
-    elif layout and (pane == "world" or current_view(look) == "map"):
+        count = len(rows(context)) if rows else 0
+        down = -down if TABS[view_state.tab].upwards else down
+        view_state.row = max(0, min(cursor_in(context, count) + down, count - 1))
+    elif layout and (pane == "world" or current_view(context) == "map"):
         layer, row, column = layout.places[state].tolist()
         _, height, width = layout.states.shape
         select(
             screen, int(layout.states[layer, _within(row + down, height), _within(column + across, width)])
         )
     else:
-        state = _within(state + down, look.world.shape[0])
-        select(screen, state, _within(look.cell[1] + across, len(look.world.actions_in(state))))
+        state = _within(state + down, context.world.shape[0])
+        select(screen, state, _within(context.cell[1] + across, len(context.world.actions_in(state))))
 
 
 def _within(index: int, count: int) -> int:
@@ -72,40 +72,40 @@ def _within(index: int, count: int) -> int:
 
 @GROUP.command()
 def wheel(screen: MainScreen, pane: Pane, rows: int) -> None:
-    _move_in(screen, pane, rows * (3 if pane == "table" and current_view(screen.look) != "map" else 1), 0)
+    _move_in(screen, pane, rows * (3 if pane == "table" and current_view(screen.context) != "map" else 1), 0)
 
 
 @GROUP.command()
 def select(screen: MainScreen, state: int, action: int | None = None) -> None:
-    screen.attention.state, screen.attention.action, screen.attention.row = state, action, 0
+    screen.view_state.state, screen.view_state.action, screen.view_state.row = state, action, 0
 
 
 @GROUP.command(
     {"left_square_bracket": (-1,), "right_square_bracket": (1,)}, "select an action", shown_as="[ ]"
 )
 def other_action(screen: MainScreen, direction: int) -> None:
-    state, action = screen.look.cell
-    select(screen, state, (action + direction) % len(screen.look.world.actions_in(state)))
+    state, action = screen.context.cell
+    select(screen, state, (action + direction) % len(screen.context.world.actions_in(state)))
 
 
 @GROUP.command("enter", "a value's history; go to a row")
 async def enter(screen: MainScreen) -> None:
-    attention = screen.attention
-    if attention.pane != "control":
-        select(screen, *screen.look.cell)
-        attention.tab, attention.pane = "History", "control"
-    elif attention.tab == "Curve":
+    view_state = screen.view_state
+    if view_state.pane != "control":
+        select(screen, *screen.context.cell)
+        view_state.tab, view_state.pane = "History", "control"
+    elif view_state.tab == "Curve":
         switch_curve(screen)
     else:
-        await choose_row(screen, attention.row)
+        await choose_row(screen, view_state.row)
 
 
 @GROUP.command()
 async def choose_row(screen: MainScreen, row: int) -> None:
-    screen.attention.pane, screen.attention.row = "control", row
-    look, rows = screen.look, TABS[screen.attention.tab].rows
-    if actions := rows(look) if rows else []:
-        await screen.run_action(actions[cursor_in(look, len(actions))])
+    screen.view_state.pane, screen.view_state.row = "control", row
+    context, rows = screen.context, TABS[screen.view_state.tab].rows
+    if actions := rows(context) if rows else []:
+        await screen.run_action(actions[cursor_in(context, len(actions))])
 
 
 @GROUP.command("escape", "follow the agent; cancel")
@@ -116,25 +116,25 @@ def escape(screen: MainScreen) -> None:
     elif Power.STEER in screen.powers and activity in (Activity.BY_HAND, Activity.CONTINUING):
         screen.source.do(Debugger.pause)
     else:
-        screen.attention.state, screen.attention.action, screen.attention.pane = None, None, "world"
+        screen.view_state.state, screen.view_state.action, screen.view_state.pane = None, None, "world"
         if Power.STEER in screen.powers:
             screen.source.do(Debugger.end_test)
 
 
 @GROUP.command({"tab": (1,), "shift+tab": (-1,)}, "arrows to the next pane", shown_as="tab")
 def next_pane(screen: MainScreen, direction: int = 1) -> None:
-    screen.attention.pane = PANES[(PANES.index(screen.attention.pane) + direction) % len(PANES)]
+    screen.view_state.pane = PANES[(PANES.index(screen.view_state.pane) + direction) % len(PANES)]
 
 
 @GROUP.command()
 def focus(screen: MainScreen, pane: Pane) -> None:
-    screen.attention.pane = pane
+    screen.view_state.pane = pane
 
 
 @GROUP.command({"v": (1,), "V": (-1,)}, "view: map, visits, Q*, error", hint="view", rank=8, shown_as="v")
 def next_view(screen: MainScreen, direction: int = 1) -> None:
-    names = view_names(screen.look)
-    screen.attention.view = names[(names.index(current_view(screen.look)) + direction) % len(names)]
+    names = view_names(screen.context)
+    screen.view_state.view = names[(names.index(current_view(screen.context)) + direction) % len(names)]
 
 
 @GROUP.command(
@@ -142,33 +142,33 @@ def next_view(screen: MainScreen, direction: int = 1) -> None:
 )
 def digit(screen: MainScreen, number: int) -> None:
     if _steering(screen):
-        screen.source.do(lambda debugger: tuning.move(debugger, number - 1))
+        screen.source.do(lambda debugger: run_edits.move(debugger, number - 1))
     else:
         show_tab(screen, number)
 
 
 @GROUP.command()
 def show_tab(screen: MainScreen, number: int) -> None:
-    attention = screen.attention
-    for name in tab_names(screen.look)[number - 1 : number]:
-        if name == attention.tab == "Curve":
+    view_state = screen.view_state
+    for name in tab_names(screen.context)[number - 1 : number]:
+        if name == view_state.tab == "Curve":
             switch_curve(screen)
-        attention.tab, attention.row = name, 0
-        attention.pane = (
-            "control" if TABS[name].rows else "world" if attention.pane == "control" else attention.pane
+        view_state.tab, view_state.row = name, 0
+        view_state.pane = (
+            "control" if TABS[name].rows else "world" if view_state.pane == "control" else view_state.pane
         )
 
 
-@GROUP.command(hint=lambda look: "output" * bool(look.frame.script), rank=2, shown_as="7")
+@GROUP.command(hint=lambda context: "output" * bool(context.frame.script), rank=2, shown_as="7")
 def show_output(screen: MainScreen) -> None:
     show_tab(screen, 7)
 
 
-@GROUP.command(hint=lambda look: "checker" * bool(look.frame.script), rank=2, shown_as="8")
+@GROUP.command(hint=lambda context: "checker" * bool(context.frame.script), rank=2, shown_as="8")
 def show_checker(screen: MainScreen) -> None:
     show_tab(screen, 8)
 
 
 @GROUP.command()
 def switch_curve(screen: MainScreen) -> None:
-    screen.attention.curve_of_steps = not screen.attention.curve_of_steps
+    screen.view_state.curve_of_steps = not screen.view_state.curve_of_steps

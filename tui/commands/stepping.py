@@ -7,18 +7,18 @@ from typing import TYPE_CHECKING
 
 from qtui.agents.settings import parse_count
 from qtui.envs.errors import InputError
-from qtui.tui.commands.registry import Group, Power
-from qtui.tui.playback.debugger import Debugger
-from qtui.tui.playback.scene import Activity
-from qtui.tui.playback.source import Order
+from qtui.tui.debugger.debugger import Debugger
+from qtui.tui.debugger.scene import Activity
+from qtui.tui.debugger.source import Order
+from qtui.tui.screens.command import Group, Power
 
 if TYPE_CHECKING:
-    from qtui.tui.app.main_screen import MainScreen
+    from qtui.tui.screens.main import MainScreen
 
 GROUP = Group("Step and run (a capital goes back)", Power.STEER)
 
 
-@GROUP.command("space", "run or pause", hint=lambda look: "pause" if look.scene.moving else "run")
+@GROUP.command("space", "run or pause", hint=lambda context: "pause" if context.scene.moving else "run")
 def run_or_pause(screen: MainScreen) -> None:
     if screen.source.scene.activity is Activity.SEARCHING:
         screen.source.cancel()
@@ -30,13 +30,13 @@ def run_or_pause(screen: MainScreen) -> None:
 
 @GROUP.command("s", "step into: one phase", hint="step into", rank=1)
 def step_into(screen: MainScreen) -> None:
-    screen.attention.tab = "Update"
+    screen.view_state.tab = "Update"
     screen.source.do(Debugger.step_into)
 
 
 @GROUP.command("S", "one phase back")
 def step_out(screen: MainScreen) -> None:
-    screen.attention.tab = "Update"
+    screen.view_state.tab = "Update"
     screen.source.do(Debugger.step_out)
 
 
@@ -62,7 +62,7 @@ def previous_episode(screen: MainScreen) -> None:
 
 @GROUP.command("g", "go to a step or episode", hint="go to", rank=12)
 async def go_to(screen: MainScreen) -> None:
-    from qtui.tui.dialogs.prompt import Prompt
+    from qtui.tui.screens.dialogs.prompt import Prompt
 
     about = "A step, such as 2500 or 1M. Or: episode 30, +100, -100, end."
     await screen.ask(Prompt("Go to", about, _destination), screen.source.do)
@@ -85,19 +85,19 @@ def _destination(text: str) -> Order:
 
 @GROUP.command()
 def go_to_step(screen: MainScreen, step: int) -> None:
-    screen.attention.row = 0
+    screen.view_state.row = 0
     screen.source.do(lambda debugger: debugger.go_to(step))
 
 
 @GROUP.command()
 def go_to_finding(screen: MainScreen, step: int) -> None:
-    screen.attention.tab, screen.attention.pane, screen.attention.state = "Update", "world", None
+    screen.view_state.tab, screen.view_state.pane, screen.view_state.state = "Update", "world", None
     go_to_step(screen, step)
 
 
 @GROUP.command()
 def go_to_episode(screen: MainScreen, episode: int) -> None:
-    screen.attention.row = 0
+    screen.view_state.row = 0
     screen.source.do(lambda debugger: debugger.go_to_episode(episode))
 
 

@@ -10,7 +10,7 @@ from rich.cells import cell_len
 
 from qtui.tui.drawing.spelling import in_ascii, printable
 
-Run = tuple[str, str]  # text and ink
+TextRun = tuple[str, str]  # text and ink
 
 _LONGEST = 2000  # characters of one text; no terminal is so wide
 _MOST_PARTS = 1000
@@ -74,7 +74,7 @@ class Canvas:
             self.inks[self._top + y][left:right] = [ink] * len(cells)
         return end
 
-    def write_runs(self, x: int, y: int, runs: Iterable[Run]) -> int:
+    def write_runs(self, x: int, y: int, runs: Iterable[TextRun]) -> int:
         """What does not fit ends in an ellipsis."""
         ink = ""
         for text, ink in runs:
@@ -124,7 +124,7 @@ class Canvas:
         top.part(0, 0, top.width - self.measure(status) - 2).write_runs(0, 0, [(f" {title} ", "bold")])
         return self.part(1, 1, inner, self.height - 2)
 
-    def caption(self, *runs: Run) -> None:
+    def caption(self, *runs: TextRun) -> None:
         """Write on a box's lower border."""
         if any(text for text, _ in runs):
             self.part(2, self.height - 1, self.width - 4).write_runs(0, 0, [(" ", ""), *runs, (" ", "")])
@@ -133,7 +133,7 @@ class Canvas:
         name = (lambda x, y: action) if isinstance(action, str) else action
         self.targets.append(Target(self._left, self._top, self.width, self.height, name))
 
-    def button(self, x: int, y: int, runs: list[Run], action: str) -> int:
+    def button(self, x: int, y: int, runs: list[TextRun], action: str) -> int:
         end = self.write_runs(x, y, runs)
         self.part(x, y, end - x, 1).on_click(action)
         return end
@@ -143,7 +143,7 @@ class Canvas:
         hit = (t for t in self.targets if 0 <= x - t.x < t.width and 0 <= y - t.y < t.height)
         return [action for target in hit if (action := target.action(x - target.x, y - target.y))]
 
-    def runs(self, y: int) -> Iterator[Run]:
+    def runs(self, y: int) -> Iterator[TextRun]:
         start = 0
         for ink, cells in groupby(self.inks[y]):
             end = start + len(list(cells))
@@ -154,7 +154,7 @@ class Canvas:
         return "\n".join("".join(row).rstrip() for row in self.characters)
 
 
-class Sketchbook:
+class DrawCache:
     """Remembers what was drawn where, so that a part whose facts have not changed is only copied."""
 
     def __init__(self) -> None:

@@ -1,1 +1,1 @@
-"""The main screen's parts. Each draws a `Look` on a canvas, and knows nothing of where steps come from."""
+"""The main screen's parts. Each draws from a `DrawContext` on a canvas, wherever the steps come from."""

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from qtui.agents.notation import action_symbol
+from qtui.tui.debugger.scene import Activity, Notice
 from qtui.tui.drawing.canvas import Canvas
-from qtui.tui.panes.attention import act
-from qtui.tui.panes.look import Look
+from qtui.tui.panes.draw_context import DrawContext
 from qtui.tui.panes.script.status import news_of
-from qtui.tui.playback.scene import Activity, Notice
+from qtui.tui.panes.view_state import act
 
 
 class Hint(NamedTuple):
@@ -18,36 +18,38 @@ class Hint(NamedTuple):
     rank: int  # the lowest stay when there is little room
 
 
-def message_of(look: Look) -> Notice:
-    for notice in (look.attention.notice, look.scene.notice):
+def message_of(context: DrawContext) -> Notice:
+    for notice in (context.view_state.notice, context.scene.notice):
         if notice.text:
             return notice
-    if look.scene.activity is Activity.BY_HAND and look.attention.steers:
-        return Notice(_how_to_steer(look))
+    if context.scene.activity is Activity.BY_HAND and context.view_state.steers:
+        return Notice(_how_to_steer(context))
     if (
-        (script := look.scene.latest.script)
-        and not look.scene.inside
-        and (news := news_of(script, look.scene))
+        (script := context.scene.latest.script)
+        and not context.scene.inside
+        and (news := news_of(script, context.scene))
     ):
         return news
-    return Notice(look.insight.diagnosis, "muted")
+    return Notice(context.insight.diagnosis, "muted")
 
 
-def _how_to_steer(look: Look) -> str:
-    actions = look.world.actions_in(look.scene.latest.cursor.state)
+def _how_to_steer(context: DrawContext) -> str:
+    actions = context.world.actions_in(context.scene.latest.cursor.state)
     keys = ["Arrow keys move"] if any(action.move for action in actions) else []
     keys += [
         f"{(index + 1) % 10} {action_symbol(action)}"
         for index, action in enumerate(actions[:10])
         if not action.move
     ]
-    waiting = f" {look.frame.algorithm} updates once it knows your next move." if look.scene.inside else ""
+    waiting = (
+        f" {context.frame.algorithm} updates once it knows your next move." if context.scene.inside else ""
+    )
     return f"{', '.join(keys)}; m or esc stops.{waiting}"
 
 
-def draw_bottom_lines(canvas: Canvas, look: Look, hints: Sequence[Hint]) -> None:
+def draw_bottom_lines(canvas: Canvas, context: DrawContext, hints: Sequence[Hint]) -> None:
     """A long message takes the keys' line, and a longer one covers the panes' last rows."""
-    text, ink = message_of(look)
+    text, ink = message_of(context)
     area = canvas.part(1, 0, canvas.width - 2)
     lines = area.wrap(text)[:6]
     top = canvas.height - max(len(lines), 2)

@@ -2,19 +2,19 @@
 
 from collections.abc import Callable
 
+from qtui.agents.algorithms import RULES
 from qtui.agents.notation import counted
-from qtui.agents.rules.catalog import RULES
 from qtui.agents.run.rates import rates_in
 from qtui.agents.settings import LEVEL_OF
+from qtui.tui.debugger.scene import FULL_SPEED, Scene
 from qtui.tui.drawing.canvas import Canvas
 from qtui.tui.drawing.numbers import short
-from qtui.tui.panes.attention import act
-from qtui.tui.panes.look import Look
+from qtui.tui.panes.draw_context import DrawContext
 from qtui.tui.panes.script.status import draw_learning, ending_word
 from qtui.tui.panes.tabs.catalog import TABS, tab_names
 from qtui.tui.panes.tabs.curve import sparkline
 from qtui.tui.panes.titles import setting_text
-from qtui.tui.playback.scene import FULL_SPEED, Scene
+from qtui.tui.panes.view_state import act
 
 # Label, command, and how readily it gives way when there is no room.
 _BUTTONS = (
@@ -28,24 +28,24 @@ _BUTTONS = (
 )
 
 
-def draw_control(canvas: Canvas, look: Look, allowed: Callable[[str], bool]) -> None:
+def draw_control(canvas: Canvas, context: DrawContext, allowed: Callable[[str], bool]) -> None:
     """`allowed` says which commands this viewer has."""
-    inside = canvas.box("Control", _status(look.scene), focused=look.attention.pane == "control")
+    inside = canvas.box("Control", _status(context.scene), focused=context.view_state.pane == "control")
     gap = 2 if inside.height >= 19 else 1
     if allowed("run_or_pause"):
-        _draw_buttons(inside.part(1, 0, inside.width - 2, 1), look, allowed)
+        _draw_buttons(inside.part(1, 0, inside.width - 2, 1), context, allowed)
     else:
         inside.write(
             1, 0, "Following the presenter. You can look around: v, the arrows, the digits.", "muted"
         )
-    if script := look.scene.latest.script:
+    if script := context.scene.latest.script:
         draw_learning(inside.part(1, gap, inside.width - 2, 1), script)
     else:
-        _draw_settings(inside.part(1, gap, inside.width - 2, 1), look)
-    _draw_tabs(inside.part(1, 2 * gap, inside.width - 2, 1), look)
-    curve_shown = TABS[look.attention.tab].draw(inside.part(0, 2 * gap + gap), look)
-    if not curve_shown and look.attention.tab != "Curve":
-        canvas.caption(*sparkline(canvas, look))
+        _draw_settings(inside.part(1, gap, inside.width - 2, 1), context)
+    _draw_tabs(inside.part(1, 2 * gap, inside.width - 2, 1), context)
+    curve_shown = TABS[context.view_state.tab].draw(inside.part(0, 2 * gap + gap), context)
+    if not curve_shown and context.view_state.tab != "Curve":
+        canvas.caption(*sparkline(canvas, context))
 
 
 def _status(scene: Scene) -> str:
@@ -62,14 +62,14 @@ def _button(canvas: Canvas, x: int, label: str, command: str, ink: str = "button
     return canvas.button(x, 0, [(f" {label} " if canvas.shaded else f"[{label}]", ink)], act(command)) + 1
 
 
-def _draw_buttons(canvas: Canvas, look: Look, allowed: Callable[[str], bool]) -> None:
-    speed = look.scene.speed
+def _draw_buttons(canvas: Canvas, context: DrawContext, allowed: Callable[[str], bool]) -> None:
+    speed = context.scene.speed
     text = (
         "full speed"
         if speed == FULL_SPEED
         else f"{short(speed).replace('000', 'k')} step{'' if speed == 1 else 's'}/s"
     )
-    x = _button(canvas, 0, "Pause" if look.scene.moving else " Run ", "run_or_pause", "chosen")
+    x = _button(canvas, 0, "Pause" if context.scene.moving else " Run ", "run_or_pause", "chosen")
     buttons = [button for button in _BUTTONS if allowed(button[1])]
     while x + sum(len(label) + 3 for label, _, _ in buttons) + 18 > canvas.width and any(
         rank for *_, rank in buttons
@@ -81,8 +81,8 @@ def _draw_buttons(canvas: Canvas, look: Look, allowed: Callable[[str], bool]) ->
     _button(canvas, canvas.write(x, 0, text.center(12)), "+", "faster")
 
 
-def _draw_settings(canvas: Canvas, look: Look) -> None:
-    settings, x = look.frame.settings, 0
+def _draw_settings(canvas: Canvas, context: DrawContext) -> None:
+    settings, x = context.frame.settings, 0
     others = ["q-learning", "sarsa"]
     for algorithm in others if settings.algorithm in others else [settings.algorithm]:
         on = algorithm == settings.algorithm
@@ -92,7 +92,7 @@ def _draw_settings(canvas: Canvas, look: Look) -> None:
         ]
         action = act("choose_algorithm", algorithm) if algorithm in others else act("parameters", "algorithm")
         x = canvas.button(x, 0, runs, action) + 2
-    alpha, level = rates_in(settings, look.frame.episode)
+    alpha, level = rates_in(settings, context.frame.episode)
     exploring = LEVEL_OF[settings.exploration]
     now = {"alpha": (alpha, settings.alpha_decay), exploring: (level, settings.exploration_decay)}
     for name in ("alpha", "gamma", exploring, *RULES[settings.algorithm].settings, "seed"):
@@ -106,11 +106,11 @@ def _draw_settings(canvas: Canvas, look: Look) -> None:
         canvas.button(x, 0, [("more…", "accent")], act("parameters"))
 
 
-def _draw_tabs(canvas: Canvas, look: Look) -> None:
-    names, x = tab_names(look), 0
+def _draw_tabs(canvas: Canvas, context: DrawContext) -> None:
+    names, x = tab_names(context), 0
     numbered = sum(len(name) + 4 for name in names) <= canvas.width
     for index, name in enumerate(names, 1):
-        on = name == look.attention.tab
+        on = name == context.view_state.tab
         label = f"{index} {name}" if numbered else name
         runs = [(f" {label} " if canvas.shaded or not on else f"[{label}]", "button key" if on else "muted")]
         x = canvas.button(x, 0, runs, act("show_tab", index))

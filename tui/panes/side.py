@@ -4,12 +4,12 @@ import math
 from dataclasses import dataclass
 from functools import cached_property
 
-from qtui.agents.debugging.trial import Stride
+from qtui.agents.debugging.trial import Transition
+from qtui.agents.explain.explanation import ACT, CHOOSE, CHOOSE_NEXT, TARGET
+from qtui.agents.explain.lines import Line
 from qtui.agents.loop.records import NONE
-from qtui.agents.rules.telling import Line
-from qtui.agents.run.frame import Frame
-from qtui.agents.run.story import ACT, CHOOSE, CHOOSE_NEXT, TARGET
-from qtui.agents.run.timeline import Cell
+from qtui.agents.timeline.frame import Frame
+from qtui.agents.timeline.timeline import Cell
 
 
 @dataclass(frozen=True)
@@ -17,7 +17,7 @@ class Side:
     frame: Frame  # whose table is on show
     told: Frame  # whose update is: part way through one, that is the next frame
     phases: tuple[str, ...] | None = None  # those shown so far; None for the whole update
-    test: Stride | None = None
+    test: Transition | None = None
     quiet: bool = False  # nothing is lit
     trail: tuple[int, ...] = ()
     unmarked: bool = False  # the values on show are not those that the update touched
@@ -27,7 +27,11 @@ class Side:
 
     @property
     def lines(self) -> list[Line]:
-        return [line for line in self.told.story.lines if self.reached(line.label)] if self.told.story else []
+        return (
+            [line for line in self.told.explanation.lines if self.reached(line.label)]
+            if self.told.explanation
+            else []
+        )
 
     @cached_property
     def agent(self) -> int:
@@ -38,14 +42,20 @@ class Side:
         return self.told.update.experience.state
 
     @cached_property
-    def stride(self) -> Stride | None:
+    def stride(self) -> Transition | None:
         """The move just made."""
-        if self.test or self.quiet or not (self.told.update and self.told.story and self.reached(ACT)):
+        if self.test or self.quiet or not (self.told.update and self.told.explanation and self.reached(ACT)):
             return self.test
-        step, story = self.told.update.experience, self.told.story
+        step, explanation = self.told.update.experience, self.told.explanation
         ending = step.terminated, step.truncated
-        return Stride(
-            step.state, step.choice.action, story.moved, step.next_state, step.reward, story.event, *ending
+        return Transition(
+            step.state,
+            step.choice.action,
+            explanation.moved,
+            step.next_state,
+            step.reward,
+            explanation.event,
+            *ending,
         )
 
     @cached_property
@@ -73,7 +83,11 @@ class Side:
     @cached_property
     def held(self) -> dict[Cell, float]:
         """The cells that the rule has in hand, with their weights."""
-        marks = self.frame.story.marks if self.frame.story and not (self.quiet or self.unmarked) else ()
+        marks = (
+            self.frame.explanation.marks
+            if self.frame.explanation and not (self.quiet or self.unmarked)
+            else ()
+        )
         return {(state, action): weight for state, action, weight in marks}
 
     @cached_property

@@ -2,7 +2,7 @@
 
 from qtui.agents.notation import number
 from qtui.agents.settings import Settings, declared
-from qtui.tui.panes.look import Look
+from qtui.tui.panes.draw_context import DrawContext
 from qtui.tui.panes.side import Side
 
 
@@ -10,15 +10,15 @@ def setting_text(name: str, value: object) -> str:
     return f"{declared()[name].meta.title} {number(value) if isinstance(value, float) else value}"
 
 
-def whose(look: Look) -> str:
+def whose(context: DrawContext) -> str:
     """Side by side, a heading for what belongs to the left run alone."""
-    return f"{side_name(look, look.sides[0])}: " if look.frame.rival else ""
+    return f"{side_name(context, context.sides[0])}: " if context.frame.rival else ""
 
 
-def side_name(look: Look, side: Side) -> str:
+def side_name(context: DrawContext, side: Side) -> str:
     """The algorithm, and whatever else sets this run apart from the other."""
     ours, *others = sorted(
-        (other.frame.settings for other in look.sides), key=lambda s: s is not side.frame.settings
+        (other.frame.settings for other in context.sides), key=lambda s: s is not side.frame.settings
     )
     apart = [
         setting_text(name, getattr(ours, name))

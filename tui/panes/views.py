@@ -6,11 +6,11 @@ from functools import cached_property
 
 import numpy as np
 
+from qtui.agents.algorithms import RULES
 from qtui.agents.notation import counted, number
-from qtui.agents.rules.catalog import RULES
 from qtui.envs.world import Bools, Floats, Ints
+from qtui.tui.panes.draw_context import DrawContext
 from qtui.tui.panes.heat import Heat
-from qtui.tui.panes.look import Look
 from qtui.tui.panes.side import Side
 
 
@@ -46,64 +46,64 @@ def _learned(side: Side, table: Floats) -> Sheet:
     return Sheet(table, frame.q, (frame.visits > 0) | (np.abs(table - frame.settings.initial_q) > 0), table)
 
 
-def values(look: Look, side: Side) -> Sheet:
+def values(context: DrawContext, side: Side) -> Sheet:
     return _learned(side, side.frame.q)
 
 
-def visits(look: Look, side: Side) -> Sheet:
+def visits(context: DrawContext, side: Side) -> Sheet:
     counts = side.frame.visits.astype(float)
     return Sheet(counts, side.frame.q, counts > 0, np.log1p(counts), whole=True, summed=True)
 
 
-def traces(look: Look, side: Side) -> Sheet:
+def traces(context: DrawContext, side: Side) -> Sheet:
     weights = np.zeros(side.frame.q.shape)
-    for state, action, weight in side.frame.story.marks if side.frame.story else ():
+    for state, action, weight in side.frame.explanation.marks if side.frame.explanation else ():
         weights[state, action] = weight
     if side.frame.update:
         weights[side.frame.update.backup[:2]] = 1
     return Sheet(weights, side.frame.q, weights > 0, weights)
 
 
-def _with_answer(make: Callable[[Look, Side, Sheet], Sheet]) -> Callable[[Look, Side], Sheet]:
-    def view(look: Look, side: Side) -> Sheet:
-        answer = look.insight.answer
+def _with_answer(make: Callable[[DrawContext, Side, Sheet], Sheet]) -> Callable[[DrawContext, Side], Sheet]:
+    def view(context: DrawContext, side: Side) -> Sheet:
+        answer = context.insight.answer
         if not answer:
-            return replace(values(look, side), instead=look.insight.obstacle or "Solving…")
-        known = answer.reachable[:, None] & look.world.legal
+            return replace(values(context, side), instead=context.insight.obstacle or "Solving…")
+        known = answer.reachable[:, None] & context.world.legal
         right = np.where(known, answer.q, 0.0)
         aim = f"best ε-greedy policy, ε {number(answer.epsilon)}" if answer.epsilon else ""
-        if look.frame.script and not aim:
-            aim = f"at the {look.frame.script.gamma_text}"
-        return make(look, side, Sheet(right, answer.optimal.astype(float), known, right, caption=aim))
+        if context.frame.script and not aim:
+            aim = f"at the {context.frame.script.gamma_text}"
+        return make(context, side, Sheet(right, answer.optimal.astype(float), known, right, caption=aim))
 
     return view
 
 
 @_with_answer
-def right_answer(look: Look, side: Side, answer: Sheet) -> Sheet:
+def right_answer(context: DrawContext, side: Side, answer: Sheet) -> Sheet:
     return answer
 
 
 @_with_answer
-def error(look: Look, side: Side, answer: Sheet) -> Sheet:
+def error(context: DrawContext, side: Side, answer: Sheet) -> Sheet:
     gap = np.where(answer.known, side.frame.q - answer.numbers, 0.0)
     return replace(answer, numbers=gap, ranks=side.frame.q, hotness=np.abs(gap))
 
 
 @_with_answer
-def wrong_arrows(look: Look, side: Side, answer: Sheet) -> Sheet:
-    wrong = look.insight.wrong
-    if wrong is None or side is not look.sides[0]:
-        return values(look, side)
-    against = " for ε-greedy" if look.insight.answer and look.insight.answer.epsilon else ""
+def wrong_arrows(context: DrawContext, side: Side, answer: Sheet) -> Sheet:
+    wrong = context.insight.wrong
+    if wrong is None or side is not context.sides[0]:
+        return values(context, side)
+    against = " for ε-greedy" if context.insight.answer and context.insight.answer.epsilon else ""
     return replace(
-        values(look, side),
+        values(context, side),
         wrong=wrong,
         caption=f"✗ {counted(int(wrong.sum()), 'arrow')} not optimal{against}",
     )
 
 
-VIEWS: dict[str, Callable[[Look, Side], Sheet]] = {
+VIEWS: dict[str, Callable[[DrawContext, Side], Sheet]] = {
     "values": values,
     "map": values,
     "visits": visits,
@@ -114,37 +114,37 @@ VIEWS: dict[str, Callable[[Look, Side], Sheet]] = {
 }
 
 
-def view_names(look: Look) -> list[str]:
+def view_names(context: DrawContext) -> list[str]:
     """Those that mean something for this world and algorithm."""
-    exact = look.world.model is not None
-    has_traces = "trace_decay" in RULES[look.frame.settings.algorithm].settings
+    exact = context.world.model is not None
+    has_traces = "trace_decay" in RULES[context.frame.settings.algorithm].settings
     means = {
-        "map": look.world.layout is not None,
+        "map": context.world.layout is not None,
         "traces": has_traces,
         "Q*": exact,
         "error": exact,
         "arrows": exact,
     }
     names = [name for name in VIEWS if means.get(name, True)]
-    return [*names[:3], *look.frame.tables, *names[3:]]
+    return [*names[:3], *context.frame.tables, *names[3:]]
 
 
-def current_view(look: Look) -> str:
-    return look.attention.view if look.attention.view in view_names(look) else "values"
+def current_view(context: DrawContext) -> str:
+    return context.view_state.view if context.view_state.view in view_names(context) else "values"
 
 
-def view_title(look: Look) -> str:
-    aim = look.insight.answer.name if look.insight.answer else "Q*"
-    view = current_view(look)
+def view_title(context: DrawContext) -> str:
+    aim = context.insight.answer.name if context.insight.answer else "Q*"
+    view = current_view(context)
     return {"Q*": aim, "error": f"error Q − {aim}", "arrows": "wrong arrows"}.get(view, view)
 
 
-def sheet_of(look: Look, side: Side) -> Sheet:
-    view = current_view(look)
+def sheet_of(context: DrawContext, side: Side) -> Sheet:
+    view = current_view(context)
     sheet = (
-        VIEWS[view](look, side)
+        VIEWS[view](context, side)
         if view in VIEWS
         else _learned(side, side.frame.tables.get(view, side.frame.q))
     )
-    script = look.frame.script
+    script = context.frame.script
     return replace(sheet, view=view, instead=script.problem if script and not script.table else sheet.instead)

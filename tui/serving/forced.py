@@ -12,29 +12,29 @@ from contextlib import contextmanager, suppress
 from platformdirs import user_state_path
 
 from qtui.envs.errors import InputError
-from qtui.tui.cli.main import say
 from qtui.tui.serving.guests.template import Template
 from qtui.tui.serving.guests.visit import Visit
-from qtui.tui.serving.limits import Ending, Limits
+from qtui.tui.serving.limits import Limits, VisitEnd
 from qtui.tui.serving.log import log_to_file
 from qtui.tui.serving.offer import Offer
+from qtui.tui.terminal.messages import say
 
 _KEYS, _SCREEN = 0, 1
 
 
 def host_one_guest(offer: Offer) -> int:
     if "SSH_ORIGINAL_COMMAND" in os.environ:
-        raise InputError(Ending.COMMAND.message(offer.limits))
+        raise InputError(VisitEnd.COMMAND.message(offer.limits))
     if not (os.isatty(_KEYS) and os.isatty(_SCREEN)):
-        raise InputError(Ending.NO_TERMINAL.message(offer.limits))
+        raise InputError(VisitEnd.NO_TERMINAL.message(offer.limits))
     log_to_file()
     with _a_place(offer.limits), Template(offer, crowd=False) as template, _raw():
         template.wait_until_ready()
         ending = asyncio.run(_relay(template, offer.limits))
-    if ending is not Ending.QUIT:
+    if ending is not VisitEnd.QUIT:
         with suppress(OSError):
             say(f"qtui: {ending.message(offer.limits)}")
-    return int(ending is not Ending.QUIT)
+    return int(ending is not VisitEnd.QUIT)
 
 
 @contextmanager
@@ -54,7 +54,7 @@ def _a_place(limits: Limits) -> Iterator[None]:
                 fcntl.lockf(file, fcntl.LOCK_EX | fcntl.LOCK_NB, 1, place)
                 break
         else:
-            raise InputError(Ending.FULL.message(limits))
+            raise InputError(VisitEnd.FULL.message(limits))
         yield
 
 
@@ -69,9 +69,9 @@ def _raw() -> Iterator[None]:
             termios.tcsetattr(_KEYS, termios.TCSAFLUSH, modes)
 
 
-async def _relay(template: Template, limits: Limits) -> Ending:
+async def _relay(template: Template, limits: Limits) -> VisitEnd:
     loop = asyncio.get_running_loop()
-    ended: asyncio.Future[Ending] = loop.create_future()
+    ended: asyncio.Future[VisitEnd] = loop.create_future()
 
     def size() -> tuple[int, int]:
         return termios.tcgetwinsize(_SCREEN)[::-1]
@@ -85,11 +85,11 @@ async def _relay(template: Template, limits: Limits) -> Ending:
         with suppress(OSError):
             if data := os.read(_KEYS, 4096):
                 return visit.type(data)
-        return visit.end(Ending.CLOSED)
+        return visit.end(VisitEnd.CLOSED)
 
     visit = Visit(template, limits, size(), os.environ, show, ended.set_result)
     loop.add_reader(_KEYS, read)
     loop.add_signal_handler(signal.SIGWINCH, lambda: visit.resize(size()))
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        loop.add_signal_handler(number, visit.end, Ending.CLOSED)
+        loop.add_signal_handler(number, visit.end, VisitEnd.CLOSED)
     return await ended

@@ -14,7 +14,6 @@ import click
 
 from qtui.envs.errors import InputError
 from qtui.envs.paths import typed_path
-from qtui.tui.cli.main import say
 from qtui.tui.serving.guests.template import Template
 from qtui.tui.serving.log import log_path, log_to_file
 from qtui.tui.serving.offer import Offer
@@ -23,6 +22,7 @@ from qtui.tui.serving.ssh.addresses import join_lines, listening
 from qtui.tui.serving.ssh.passwords import new_password
 from qtui.tui.serving.ssh.room import Room
 from qtui.tui.serving.ssh.server import Lock, serve
+from qtui.tui.terminal.messages import say
 
 _OPEN_FILES = 8192  # four for each guest; macOS starts with 256
 _LISTED_LINES = 10

@@ -29,7 +29,7 @@ class Limits:
     wrong_passwords_a_minute: int = 120  # from one address
 
 
-class Ending(IntEnum):
+class VisitEnd(IntEnum):
     """Also the exit status of the guest's process."""
 
     QUIT = 0
@@ -48,16 +48,16 @@ class Ending(IntEnum):
 
 
 _MESSAGES = {
-    Ending.QUIT: "",
-    Ending.CRASH: "Something went wrong, and your session has ended. Join again for a new one.",
-    Ending.MEMORY: "Your session needed more than a guest's {megabytes} MB. Join again, and try less.",
-    Ending.IDLE: "No key was pressed for {idle_minutes:g} minutes, so your session has ended. Join again.",
-    Ending.FLOOD: "Your terminal sent more than {typing_rate:,} bytes a second, so your session has ended.",
-    Ending.CLOSED: "The host has stopped serving.",
-    Ending.FULL: "Every place is taken (there are {guests}). Try again when someone has left.",
-    Ending.NO_ROOM: "The host's computer cannot start another session. Try again when someone has left.",
-    Ending.NO_TERMINAL: "The app needs a terminal. Join from one, with `ssh -t`.",
-    Ending.COMMAND: "Only the app is served here. Join again without a command.",
+    VisitEnd.QUIT: "",
+    VisitEnd.CRASH: "Something went wrong, and your session has ended. Join again for a new one.",
+    VisitEnd.MEMORY: "Your session needed more than a guest's {megabytes} MB. Join again, and try less.",
+    VisitEnd.IDLE: "No key was pressed for {idle_minutes:g} minutes, so your session has ended. Join again.",
+    VisitEnd.FLOOD: "Your terminal sent more than {typing_rate:,} bytes a second, so your session has ended.",
+    VisitEnd.CLOSED: "The host has stopped serving.",
+    VisitEnd.FULL: "Every place is taken (there are {guests}). Try again when someone has left.",
+    VisitEnd.NO_ROOM: "The host's computer cannot start another session. Try again when someone has left.",
+    VisitEnd.NO_TERMINAL: "The app needs a terminal. Join from one, with `ssh -t`.",
+    VisitEnd.COMMAND: "Only the app is served here. Join again without a command.",
 }
 
 

@@ -1,19 +1,18 @@
 """What the host's command line says that guests get."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any
 
 from qtui.agents.run.history import BUDGET
-from qtui.tui.cli.options import timeline_from
-from qtui.tui.playback.debugger import Debugger
-from qtui.tui.playback.tuning import with_rival
+from qtui.agents.run.run import Run
+from qtui.tui.debugger.debugger import Debugger
+from qtui.tui.debugger.run_edits import with_rival
 from qtui.tui.serving.limits import Limits
 
 
 @dataclass(frozen=True)
 class Offer:
-    world: str | None
-    choices: dict[str, Any]  # the rest of what `timeline_from` takes
+    new_run: Callable[..., Run]  # takes `budget`; it is pickled for the template
     speed: float
     running: bool = False
     ascii_only: bool = False
@@ -22,4 +21,4 @@ class Offer:
 
     def debugger(self, budget: int = BUDGET) -> Debugger:
         """A new run. It may read files, since the host named them."""
-        return Debugger(with_rival(timeline_from(self.world, budget=budget, **self.choices)), self.speed)
+        return Debugger(with_rival(self.new_run(budget=budget)), self.speed)

@@ -18,8 +18,8 @@ from textual import events
 from textual.drivers.linux_driver import LinuxDriver
 
 from qtui.tui.terminal.internals import SYNC_END, SYNC_START, XTermParser, write_in_full_colour
-from qtui.tui.terminal.mirror import Mirror, is_frame
 from qtui.tui.terminal.pacer import Pacer
+from qtui.tui.terminal.screen_diff import ScreenDiff, is_frame
 from qtui.tui.terminal.writer import Writer
 
 if TYPE_CHECKING:
@@ -37,7 +37,7 @@ class TerminalDriver(LinuxDriver):
         self._terminal_app, self._event_loop = app, asyncio.get_running_loop()
         self._context = contextvars.copy_context()
         self._output = Writer(_STDOUT, lambda: self._soon(self._pacer.wake))
-        self._mirror = app.mirror = Mirror(app.abilities)
+        self._mirror = app.mirror = ScreenDiff(app.abilities)
         self._pacer = app.pacer = Pacer(self._mirror, self._output, app)
         self._answers = 0
         self._told_to_leave = False

@@ -8,7 +8,15 @@ from textual._xterm_parser import XTermParser
 from textual.app import App
 from textual.widget import Widget
 
-__all__ = ["SYNC_END", "SYNC_START", "XTermParser", "crash", "repaint_now", "write_in_full_colour"]
+__all__ = [
+    "SYNC_END",
+    "SYNC_START",
+    "XTermParser",
+    "bind_keys",
+    "crash",
+    "repaint_now",
+    "write_in_full_colour",
+]
 
 
 def repaint_now(widget: Widget) -> None:
@@ -18,6 +26,12 @@ def repaint_now(widget: Widget) -> None:
         widget.screen._dirty_widgets.add(widget)
         widget.screen._on_timer_update()
         widget.screen.check_idle()  # if the screen could not paint yet, its timer will
+
+
+def bind_keys(widget: Widget, actions: dict[str, str]) -> None:
+    """Bind keys on one widget. They are handled strictly in the order typed, even as a dialog opens."""
+    for key, action in actions.items():
+        widget._bindings.bind(key, action, show=False, priority=True)
 
 
 def write_in_full_colour(app: App[Any]) -> None:

@@ -7,7 +7,7 @@ from time import monotonic
 from typing import Protocol
 
 from qtui.tui.terminal.link import QUESTION, Link
-from qtui.tui.terminal.mirror import Mirror
+from qtui.tui.terminal.screen_diff import ScreenDiff
 
 _FRAMES_FOR_A_KEY = 2  # one for what the key does at once, one for the player's reply
 
@@ -26,7 +26,7 @@ class Wishes(Protocol):
 class Pacer:
     """Call it from the event loop's thread only."""
 
-    def __init__(self, mirror: Mirror, wire: Wire, wishes: Wishes) -> None:
+    def __init__(self, mirror: ScreenDiff, wire: Wire, wishes: Wishes) -> None:
         self._mirror, self._wire, self._wishes = mirror, wire, wishes
         self.link = Link()
         self._loop, self._context = asyncio.get_running_loop(), contextvars.copy_context()

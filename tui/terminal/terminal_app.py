@@ -12,8 +12,8 @@ from textual.filter import LineFilter
 
 from qtui.tui.terminal.abilities import Abilities
 from qtui.tui.terminal.internals import crash
-from qtui.tui.terminal.mirror import Mirror
 from qtui.tui.terminal.pacer import Pacer
+from qtui.tui.terminal.screen_diff import ScreenDiff
 
 
 class TerminalApp(App[None]):
@@ -23,7 +23,7 @@ class TerminalApp(App[None]):
     urgent_rows: Collection[int] = (0,)  # sent first when a frame is too much for the link
 
     # The driver sets these. Textual's own, on Windows and in tests without a terminal, does not.
-    mirror: Mirror | None = None
+    mirror: ScreenDiff | None = None
     pacer: Pacer | None = None
 
     def __init__(self, abilities: Abilities) -> None:

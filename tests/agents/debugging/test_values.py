@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
+from qtui.agents.algorithms import RULES
 from qtui.agents.debugging.values import source_of, tables_over_time, writes_to
-from qtui.agents.rules.catalog import RULES
 from qtui.agents.run import history
 from qtui.envs.errors import InputError
 

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from qtui.agents import start
+from qtui.agents.algorithms import RULES
 from qtui.agents.experiments.driver import learn
 from qtui.agents.experiments.study import set_up_study
-from qtui.agents.rules.catalog import RULES
 
 EPISODES = 12
 

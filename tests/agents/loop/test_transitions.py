@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from qtui.agents.loop.tally import BUCKETS, RECENT
+from qtui.agents.loop.episode_stats import BUCKETS, RECENT
 from qtui.agents.run.run import Run
 from qtui.agents.settings import LARGEST, Settings
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from qtui.agents.rules.catalog import RULES
+from qtui.agents.algorithms import RULES
 
 from support.runs import all_shown, each_step, interpreted, new_run, trained
 from support.textbook import TEXTBOOK
@@ -18,9 +18,9 @@ SITUATIONS = {
 
 def hints_from(frame):
     if frame.settings.algorithm == "dyna-q":
-        return [(mark.state, mark.action) for mark in frame.story.marks[1:]]
+        return [(mark.state, mark.action) for mark in frame.explanation.marks[1:]]
     if frame.settings.algorithm == "double-q":
-        table = next(line for line in frame.story.lines if line.label == "update").text[0]
+        table = next(line for line in frame.explanation.lines if line.label == "update").text[0]
         return "AB".index(table), frame.update.backup.bootstrap_action
     return None
 

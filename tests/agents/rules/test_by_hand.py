@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from pytest import approx  # noqa: PT013
 
-from qtui.agents.rules.catalog import RULES
+from qtui.agents.algorithms import RULES
 from qtui.agents.run.run import Run
 from qtui.agents.settings import Settings
 

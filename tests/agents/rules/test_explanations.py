@@ -6,8 +6,8 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
+from qtui.agents.algorithms import RULES
 from qtui.agents.loop.records import Reason
-from qtui.agents.rules.catalog import RULES
 
 from support.runs import each_step, interpreted, new_run
 
@@ -44,7 +44,7 @@ def test_the_numbers_add_up_to_the_new_value(algorithm, world):
     run = new_run(world, algorithm=algorithm, epsilon=0.3, max_steps=15, planning_steps=0, n_steps=3)
     checked = 0
     for before, frame in each_step(run, 150):
-        lines, backup = {line.label: line for line in frame.story.lines}, frame.update.backup
+        lines, backup = {line.label: line for line in frame.explanation.lines}, frame.update.backup
         if lines["update"].text == "none yet":
             assert np.array_equal(before, frame.q, equal_nan=True)
             continue
@@ -60,7 +60,7 @@ def test_the_numbers_add_up_to_the_new_value(algorithm, world):
         if algorithm != "double-q":
             assert float(old) == near(before[cell])
         # The end of an episode may write one cell of an n-step window twice.
-        if algorithm != "n-step-sarsa" or [mark[:2] for mark in frame.story.marks].count(cell) == 1:
+        if algorithm != "n-step-sarsa" or [mark[:2] for mark in frame.explanation.marks].count(cell) == 1:
             assert sides(lines.get("mean", lines["update"]))[0] == near(frame.q[cell])
             checked += 1
     assert checked >= 8
@@ -70,7 +70,7 @@ def test_the_numbers_add_up_to_the_new_value(algorithm, world):
 @pytest.mark.parametrize("algorithm", RULES)
 def test_the_arithmetic_fits_an_80_column_terminal(algorithm, world):
     for _, frame in each_step(new_run(world, algorithm=algorithm, max_steps=40, n_steps=10), 120):
-        assert max(9 + len(line.text) for line in frame.story.lines) <= 76
+        assert max(9 + len(line.text) for line in frame.explanation.lines) <= 76
 
 
 def test_one_update_in_full():
@@ -97,7 +97,7 @@ def test_q_learning_shows_the_target_that_sarsa_would_have_had():
         for run in runs:
             run.advance(steps=1)
         ours, sarsas = (run.update.backup.target for run in runs)
-        shown = runs[0].frame().story.lines[3].note.split(": ")[1]
+        shown = runs[0].frame().explanation.lines[3].note.split(": ")[1]
         assert (ours if shown == "same" else float(shown)) == near(sarsas)
         differed += shown != "same"
     assert differed
@@ -107,7 +107,7 @@ def test_q_learning_shows_the_target_that_sarsa_would_have_had():
 def test_a_choice_says_when_luck_or_a_tie_decided(algorithm):
     seen = set()
     for before, frame in each_step(new_run("cliffwalking", algorithm=algorithm, epsilon=0.5), 300):
-        step, note = frame.update.experience, frame.story.lines[1].note
+        step, note = frame.update.experience, frame.explanation.lines[1].note
         best = before[step.state] == before[step.state].max()
         lucky = step.choice.reason == Reason.EXPLORED and best[step.choice.action]
         assert note.startswith("by luck") == lucky
@@ -121,7 +121,7 @@ def test_the_noise_on_show_explains_the_choice():
     q = np.random.default_rng(2).normal(size=(48, 4))
     for before, frame in each_step(new_run("cliffwalking", q=q, exploration="noise", max_steps=9), 60):
         step = frame.update.experience
-        draws = [float(word[1:]) for word in frame.story.lines[1].note.split()[1:]]
+        draws = [float(word[1:]) for word in frame.explanation.lines[1].note.split()[1:]]
         noisy = before[step.state] + draws
         assert noisy[step.choice.action] >= noisy.max() - 0.1  # two digits are shown
 
@@ -129,7 +129,7 @@ def test_the_noise_on_show_explains_the_choice():
 def test_slips_ends_and_time_limits_are_told():
     told = set()
     for _, frame in each_step(new_run("frozenlake", max_steps=6), 200):
-        step, text = frame.update.experience, str(frame.story)
+        step, text = frame.update.experience, str(frame.explanation)
         assert ("no bootstrap" in text) == step.terminated
         assert ("time limit" in text) == step.truncated
         move = {-1: "←", 4: "↓", 1: "→", -4: "↑"}.get(step.next_state - step.state)

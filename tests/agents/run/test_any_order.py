@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 from hypothesis.stateful import run_state_machine_as_test as explore
 
-from qtui.agents.rules.catalog import RULES
+from qtui.agents.algorithms import RULES
 from qtui.agents.run import history
 from qtui.agents.run.run import Run
 from qtui.agents.saving.run_file import open_run, save_run

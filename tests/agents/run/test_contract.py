@@ -2,7 +2,7 @@
 
 import pytest
 
-from qtui.agents.rules.catalog import RULES
+from qtui.agents.algorithms import RULES
 from qtui.agents.saving.run_file import open_run, save_run
 from qtui.envs.catalog import BUILT_IN
 

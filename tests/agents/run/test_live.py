@@ -6,7 +6,7 @@ import gymnasium
 import numpy as np
 import pytest
 
-from qtui.agents.run import history, tape
+from qtui.agents.run import env_replay, history
 from qtui.agents.run.run import Run
 from qtui.agents.settings import Settings
 from qtui.envs.errors import InputError
@@ -95,8 +95,8 @@ def test_changing_the_past_begins_a_new_episode_and_undo_goes_on_unbroken():
 @pytest.mark.parametrize("budget", [0, history.BUDGET])
 @pytest.mark.parametrize("spacing", [1e-9, 1e9], ids=["many checkpoints", "hardly any"])
 def test_the_window_moves_on_and_all_of_it_is_true(budget, spacing, monkeypatch):
-    monkeypatch.setattr(tape, "WINDOW", 200)
-    monkeypatch.setattr(tape, "_KEPT", 256)
+    monkeypatch.setattr(env_replay, "WINDOW", 200)
+    monkeypatch.setattr(env_replay, "_KEPT", 256)
     monkeypatch.setattr(history, "_WIDEST_LIVE_GAP", 40)
     monkeypatch.setattr(history, "_FIRST_SPACING", spacing)
     run, seen = counting(Counter(), budget=budget), {}

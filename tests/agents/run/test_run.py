@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
+from qtui.agents.algorithms import RULES
 from qtui.agents.loop.records import Reason
-from qtui.agents.rules.catalog import RULES
 from qtui.agents.run.run import Run
 from qtui.agents.saving.run_file import open_run, save_run
 from qtui.agents.settings import Settings
@@ -192,9 +192,9 @@ def test_ctrl_c_in_the_middle_of_an_update_leaves_no_half_written_table(monkeypa
     run = run_for(30)
     advance = run._learner.advance
 
-    def interrupted(errand):
+    def interrupted(request):
         monkeypatch.undo()
-        advance(errand)
+        advance(request)
         run._learner.table.q[:] = 99
         raise KeyboardInterrupt
 

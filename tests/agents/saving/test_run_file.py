@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 
 from qtui.agents import start, train
-from qtui.agents.debugging.breakpoints import Breakpoint
-from qtui.agents.rules.catalog import RULES
+from qtui.agents.algorithms import RULES
 from qtui.agents.run.duel import Duel
 from qtui.agents.saving import archive, fingerprint, histories
 from qtui.agents.saving.run_file import VERSION, open_run, save_run
+from qtui.agents.timeline.breakpoints import Breakpoint
 from qtui.envs.catalog import BUILT_IN, open_world
 from qtui.envs.errors import InputError
 
@@ -28,7 +28,7 @@ def seen(run):
     arrays = frame.q, frame.visits, frame.curve.returns, frame.curve.steps, *frame.tables.values()
     model = frame.world.model.reward, frame.world.model.next_state
     cursor = np.hstack([frame.cursor[:-1], frame.cursor.pending]).astype(float)
-    told = frame.settings, frame.recent.tolist(), str(frame.story)
+    told = frame.settings, frame.recent.tolist(), str(frame.explanation)
     return [array.tobytes() for array in (*arrays, *model, cursor)], told
 
 

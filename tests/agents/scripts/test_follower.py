@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 from qtui.agents.scripts import Watch, observe
-from qtui.agents.scripts.follower import Follower
-from qtui.agents.scripts.recorder import Stop
+from qtui.agents.scripts.probe.follower import Follower
+from qtui.agents.scripts.probe.recorder import Stop
 from qtui.envs.errors import InputError
 
 from support import script_matrix as matrix

@@ -5,7 +5,7 @@ import pytest
 
 from qtui.agents import train
 from qtui.agents.saving.last import keep_last
-from qtui.tui.commands.registry import Power
+from qtui.tui.screens.command import Power
 
 from support.driving import driving
 
@@ -149,7 +149,7 @@ async def test_a_run_that_is_left_for_another_world_is_kept_and_can_be_opened(tm
             await app.press("w")
             await app.type(world)
             await app.until(f"{world} .*step 0")
-        assert (app.app.main.attention.state, app.app.main.attention.view) == (None, "values")
+        assert (app.app.main.view_state.state, app.app.main.view_state.view) == (None, "values")
         await app.press("ctrl+o")
         await app.type("recent 1")
         await app.until("CliffWalking .*step 500")

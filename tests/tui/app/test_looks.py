@@ -51,11 +51,11 @@ async def test_help_lists_the_keys_and_the_theme_switches():
 async def test_a_state_is_selected_alike_in_grid_and_table():
     async with driving("cliffwalking") as app:
         await app.press("k", "l", "up")
-        assert app.app.main.attention.state == 13
+        assert app.app.main.view_state.state == 13
         await app.press("tab", "down", "right")
-        assert app.app.main.look.cell == (14, 1)
+        assert app.app.main.context.cell == (14, 1)
         await app.click(" G ", 1)
-        assert app.app.main.attention.state == 47
+        assert app.app.main.view_state.state == 47
         assert "47 3,11" in app.text
         await app.press("escape")
-        assert app.app.main.attention.state is None
+        assert app.app.main.view_state.state is None

@@ -11,15 +11,15 @@ from pathlib import Path
 import pytest
 
 from qtui.agents import start
-from qtui.agents.script_run.run import ScriptRun
+from qtui.agents.scripts.timeline.run import ScriptRun
 from qtui.tui.app.app import QtuiApp
-from qtui.tui.app.main_screen import MainScreen
 from qtui.tui.app.script_app import POWERS, ScriptApp
 from qtui.tui.commands.catalog import COMMANDS
-from qtui.tui.commands.registry import Power
-from qtui.tui.playback.debugger import Debugger
-from qtui.tui.playback.player import Player
-from qtui.tui.playback.script_debugger import ScriptDebugger
+from qtui.tui.debugger.debugger import Debugger
+from qtui.tui.debugger.player import Player
+from qtui.tui.debugger.script_debugger import ScriptDebugger
+from qtui.tui.screens.command import Power
+from qtui.tui.screens.main import MainScreen
 from qtui.tui.terminal.abilities import Abilities
 
 from support.debugged_scripts import CORRIDOR, GROWING, lake
@@ -106,7 +106,7 @@ async def test_a_key_that_comes_before_the_first_paint_is_obeyed(monkeypatch):
 
 async def test_no_solving_is_left_under_way_for_the_exit(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("qtui.tui.playback.analyst._LONGEST_GOODBYE", GIVE_UP_AFTER)
+    monkeypatch.setattr("qtui.tui.debugger.analyst._LONGEST_GOODBYE", GIVE_UP_AFTER)
     others = set(threading.enumerate())
     async with large_map(0) as app:
         (analyst,) = (thread for thread in set(threading.enumerate()) - others if thread.name == "analyst")

@@ -1,4 +1,4 @@
-from qtui.tui.app.surface import Surface
+from qtui.tui.screens.surface import Surface
 from qtui.tui.terminal.abilities import Abilities
 from qtui.tui.terminal.terminal_app import TerminalApp
 

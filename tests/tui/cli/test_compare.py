@@ -13,7 +13,7 @@ from qtui.agents.experiments.study import compare
 from qtui.tui.cli import watch
 from qtui.tui.cli.main import main
 from qtui.tui.cli.options import setup_from
-from qtui.tui.comparing import picture
+from qtui.tui.drawing import chart_image
 
 
 @pytest.fixture
@@ -171,7 +171,7 @@ def test_bad_input_is_refused_before_any_work(run, monkeypatch, tmp_path, words,
 
 def test_missing_matplotlib_is_reported_before_any_work(run, monkeypatch):
     monkeypatch.delattr(Experiment, "start")
-    monkeypatch.setattr(picture, "find_spec", lambda name: None)
+    monkeypatch.setattr(chart_image, "find_spec", lambda name: None)
     status, _, err = run("--plot out.png")
     assert status == 2
     assert "pip install matplotlib" in err

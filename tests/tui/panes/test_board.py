@@ -6,31 +6,31 @@ import numpy as np
 import pytest
 
 from qtui.agents import start
-from qtui.agents.rules.catalog import RULES
+from qtui.agents.algorithms import RULES
 from qtui.agents.run.duel import Duel
 from qtui.envs.catalog import BUILT_IN
-from qtui.tui.drawing.canvas import Canvas, Sketchbook
-from qtui.tui.panes.attention import Attention
+from qtui.tui.debugger.analysis import Analysis
+from qtui.tui.debugger.debugger import Debugger
+from qtui.tui.debugger.insight import Insight, Interest
+from qtui.tui.drawing.canvas import Canvas, DrawCache
 from qtui.tui.panes.board import draw_board
+from qtui.tui.panes.draw_context import DrawContext
 from qtui.tui.panes.heat import Heat
-from qtui.tui.panes.look import Look
 from qtui.tui.panes.tabs.catalog import tab_names
+from qtui.tui.panes.view_state import ViewState
 from qtui.tui.panes.views import view_names
-from qtui.tui.playback.analysis import Analysis
-from qtui.tui.playback.debugger import Debugger
-from qtui.tui.playback.insight import Insight, Interest
 
 
-def look_at(debugger, attention=None):
+def look_at(debugger, view_state=None):
     scene = debugger.scene()
     analysis = Analysis(debugger.timeline.fork)
     *_, insight = analysis.insights(scene.frame, Interest((0, 0), True), Insight(), lambda minding: None)
-    return Look(scene, insight, attention or Attention())
+    return DrawContext(scene, insight, view_state or ViewState())
 
 
-def drawn(look, size=(120, 36), ascii_only=False):
+def drawn(context, size=(120, 36), ascii_only=False):
     canvas = Canvas(*size, ascii_only=ascii_only, shaded=True)
-    draw_board(canvas, dataclasses.replace(look), [], lambda command: True)
+    draw_board(canvas, dataclasses.replace(context), [], lambda command: True)
     return canvas
 
 
@@ -38,27 +38,27 @@ def drawn(look, size=(120, 36), ascii_only=False):
 def test_every_view_and_tab_of_every_world_keeps_three_whole_panes(world, algorithm):
     debugger = Debugger(start(world, algorithm=algorithm))
     debugger.go_to(250)
-    look = look_at(debugger)
+    context = look_at(debugger)
     for size in ((80, 24), (120, 36), (200, 50), (250, 70), (80, 70), (250, 24)):
-        for view, tab in zip(view_names(look) * 3, tab_names(look) * 2, strict=False):
-            look.attention.view, look.attention.tab = view, tab
-            text = str(drawn(look, size))
+        for view, tab in zip(view_names(context) * 3, tab_names(context) * 2, strict=False):
+            context.view_state.view, context.view_state.tab = view, tab
+            text = str(drawn(context, size))
             assert [text.count(corner) for corner in "╭╮"] == [3, 3]
             assert "step 250" in text
-    assert str(drawn(look, ascii_only=True)).isascii()
+    assert str(drawn(context, ascii_only=True)).isascii()
 
 
 @pytest.mark.parametrize(("world", "split"), [("frozenlake", False), ("cliffwalking", True), ("taxi", False)])
 def test_what_is_remembered_is_what_would_be_drawn_afresh(world, split):
     run = start(world, algorithm="q-lambda", initial_q=0.5)
-    debugger, attention = Debugger(Duel.split(run) if split else run), Attention()
+    debugger, view_state = Debugger(Duel.split(run) if split else run), ViewState()
     for turn in range(150):
         debugger.step_into() if turn % 3 else debugger.next()
-        attention.view = ("values", "visits", "traces")[turn // 50]
-        look = Look(debugger.scene(), Insight(), attention)
-        remembered = drawn(look)
+        view_state.view = ("values", "visits", "traces")[turn // 50]
+        context = DrawContext(debugger.scene(), Insight(), view_state)
+        remembered = drawn(context)
         fresh = drawn(
-            dataclasses.replace(look, attention=dataclasses.replace(attention, sketchbook=Sketchbook()))
+            dataclasses.replace(context, view_state=dataclasses.replace(view_state, draw_cache=DrawCache()))
         )
         assert (remembered.characters, remembered.inks) == (fresh.characters, fresh.inks)
 
@@ -79,15 +79,15 @@ def test_a_slip_shows_both_moves():
     debugger = Debugger(start("frozenlake"))
     while (
         frame := debugger.scene().frame
-    ).story is None or frame.story.moved == frame.update.experience.choice.action:
+    ).explanation is None or frame.explanation.moved == frame.update.experience.choice.action:
         debugger.next()
-    chosen, moved = "←↓→↑"[frame.update.experience.choice.action], "←↓→↑"[frame.story.moved]
+    chosen, moved = "←↓→↑"[frame.update.experience.choice.action], "←↓→↑"[frame.explanation.moved]
     assert f"chose {chosen}, slipped {moved}" in str(drawn(look_at(debugger)))
 
 
 def test_a_large_map_scrolls_to_the_selection():
     debugger = Debugger(start("randomlake", options={"size": 256}))
-    text = str(drawn(Look(debugger.scene(), Insight(), Attention(state=256 * 256 - 1))))
+    text = str(drawn(DrawContext(debugger.scene(), Insight(), ViewState(state=256 * 256 - 1))))
     assert "–255, columns" in text
     assert "65535" in text
 

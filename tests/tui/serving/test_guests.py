@@ -145,7 +145,7 @@ def test_a_crash_a_full_room_and_the_end(tmp_path):
         "    def reset(self, seed=None, options=None): return 0, {}\n"
         "    def step(self, action): return 1, 0.0, False, False, {}\n"
         "gym.register('Faulty-v0', Faulty)\n"
-        "from qtui.tui.playback.debugger import Debugger\n"
+        "from qtui.tui.debugger.debugger import Debugger\n"
         "Debugger.test = lambda self: 1 / 0\n"
     )
     with Server(tmp_path, "faulty:Faulty-v0", "--max-guests", "2", env={"PYTHONPATH": tmp_path}) as server:

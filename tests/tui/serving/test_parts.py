@@ -9,13 +9,13 @@ import numpy as np
 import pytest
 
 from qtui.agents.setups import set_up
-from qtui.tui.playback.debugger import Debugger
-from qtui.tui.playback.insight import Insight, Interest
-from qtui.tui.playback.player import Player
+from qtui.tui.debugger.debugger import Debugger
+from qtui.tui.debugger.insight import Insight, Interest
+from qtui.tui.debugger.player import Player
 from qtui.tui.serving import limits
 from qtui.tui.serving.guests.environment import filtered
-from qtui.tui.serving.guests.warden import paced
-from qtui.tui.serving.presenting.news import Packer, Receiver, Sender, interest_in, wish_for
+from qtui.tui.serving.guests.supervisor import paced
+from qtui.tui.serving.presenting.protocol import Packer, Receiver, Sender, interest_in, wish_for
 from qtui.tui.serving.ssh import addresses
 from qtui.tui.serving.ssh.keys import host_key
 from qtui.tui.serving.ssh.passwords import Mistakes, matches, new_password

@@ -10,7 +10,7 @@ from support.pseudo_terminal import PseudoTerminal
 APP = """
 import random, select, sys, tty
 from pathlib import Path
-from qtui.tui.app.surface import Surface
+from qtui.tui.screens.surface import Surface
 from qtui.tui.terminal.abilities import Abilities
 from qtui.tui.terminal.terminal_app import TerminalApp
 

@@ -3,40 +3,42 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from qtui.tui.drawing.canvas import Canvas, Run
-from qtui.tui.panes.attention import act
-from qtui.tui.panes.look import Look
+from qtui.tui.drawing.canvas import Canvas, TextRun
+from qtui.tui.panes.draw_context import DrawContext
 from qtui.tui.panes.script.status import verdict_of
 from qtui.tui.panes.tabs.listing import cursor_in
+from qtui.tui.panes.view_state import act
 
 
-class Entry(NamedTuple):
-    heading: list[Run]
-    paragraphs: list[Run]
+class CheckerRow(NamedTuple):
+    heading: list[TextRun]
+    paragraphs: list[TextRun]
     action: str = act("focus", "control")
 
 
-def _entries(look: Look) -> list[Entry]:
-    if not (script := look.scene.latest.script):
+def _entries(context: DrawContext) -> list[CheckerRow]:
+    if not (script := context.scene.latest.script):
         return []
     report, entries = script.report, []
     for found in report.findings:
         where = f"  first at step {found.step:,}, {Path(found.file).name}:{found.line}"
         paragraphs = [(found.message, ""), (f"Mend: {found.mend}", "good")]
         entries.append(
-            Entry([(found.kind, "bad bold"), (where, "muted")], paragraphs, act("go_to_finding", found.step))
+            CheckerRow(
+                [(found.kind, "bad bold"), (where, "muted")], paragraphs, act("go_to_finding", found.step)
+            )
         )
     crash = [script.ending.message] if script.ending and script.ending.message else []
-    entries += [Entry([], [(f"Not judged: {doubt}", "")]) for doubt in (*crash, *report.not_judged)]
-    return entries + [Entry([], [(f"Note: {note}", "muted")]) for note in (*script.notes, *report.notes)]
+    entries += [CheckerRow([], [(f"Not judged: {doubt}", "")]) for doubt in (*crash, *report.not_judged)]
+    return entries + [CheckerRow([], [(f"Note: {note}", "muted")]) for note in (*script.notes, *report.notes)]
 
 
-def draw_checker(canvas: Canvas, look: Look) -> None:
-    if not (script := look.scene.latest.script):
+def draw_checker(canvas: Canvas, context: DrawContext) -> None:
+    if not (script := context.scene.latest.script):
         return
-    report, entries, (verdict, ink) = script.report, _entries(look), verdict_of(script)
+    report, entries, (verdict, ink) = script.report, _entries(context), verdict_of(script)
     body = canvas.part(1, 1, canvas.width - 2)
-    cursor, rows = cursor_in(look, len(entries)), []
+    cursor, rows = cursor_in(context, len(entries)), []
     for index, (heading, paragraphs, _) in enumerate(entries):
         lines = [[(line, ink)] for text, ink in paragraphs for line in body.wrap(text)]
         rows += [(index, runs) for runs in (heading, *lines) if runs] + [(index, [])] * (body.height > 8)
@@ -48,9 +50,9 @@ def draw_checker(canvas: Canvas, look: Look) -> None:
     for y, (index, runs) in enumerate(rows[first : first + body.height]):
         body.write_runs(0, y, runs)
         body.part(0, y, height=1).on_click(act("choose_row", index))
-        if first + y == own[0] and look.attention.pane == "control":
+        if first + y == own[0] and context.view_state.pane == "control":
             canvas.write(0, y + 1, "▶", "key")
 
 
-def checker_actions(look: Look) -> list[str]:
-    return [entry.action for entry in _entries(look)]
+def checker_actions(context: DrawContext) -> list[str]:
+    return [entry.action for entry in _entries(context)]

@@ -6,19 +6,19 @@ from difflib import SequenceMatcher
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from qtui.agents.explain.explanation import ACT, CHOOSE, OBSERVE
 from qtui.agents.notation import symbol
-from qtui.agents.run.story import ACT, CHOOSE, OBSERVE
 from qtui.tui.drawing.canvas import Canvas
-from qtui.tui.panes.look import Look
+from qtui.tui.panes.draw_context import DrawContext
 
 if TYPE_CHECKING:
-    from qtui.agents.checker.findings import Arithmetic, Finding
+    from qtui.agents.scripts.checker.findings import Arithmetic, Finding
 
 _WIDEST = 56  # of a column
 
 
-def draw_mistake(canvas: Canvas, look: Look, finding: Finding) -> None:
-    step = ", ".join(line.text for line in look.sides[0].lines if line.label in (OBSERVE, CHOOSE, ACT))
+def draw_mistake(canvas: Canvas, context: DrawContext, finding: Finding) -> None:
+    step = ", ".join(line.text for line in context.sides[0].lines if line.label in (OBSERVE, CHOOSE, ACT))
     where = f"  {Path(finding.file).name}:{finding.line}"
     canvas.write_runs(0, 0, [(step, ""), (where, "muted")])
     gap = int(canvas.height >= 10)
@@ -27,8 +27,8 @@ def draw_mistake(canvas: Canvas, look: Look, finding: Finding) -> None:
         width = min((canvas.width - 3) // 2, _WIDEST)
         left, right = canvas.part(0, y, width), canvas.part(width + 3, y, width)
         used = max(
-            _draw_side(left, look, "expected", "good", finding.expected, finding.actual),
-            _draw_side(right, look, "actual", "bad", finding.actual, finding.expected),
+            _draw_side(left, context, "expected", "good", finding.expected, finding.actual),
+            _draw_side(right, context, "actual", "bad", finding.actual, finding.expected),
         )
         canvas.part(width + 1, y, 1, used).fill("│", "faint")
         y += used + gap
@@ -39,10 +39,12 @@ def draw_mistake(canvas: Canvas, look: Look, finding: Finding) -> None:
         canvas.write(0, y, "8 shows the mend.", "muted")
 
 
-def _draw_side(canvas: Canvas, look: Look, title: str, ink: str, ours: Arithmetic, theirs: Arithmetic) -> int:
+def _draw_side(
+    canvas: Canvas, context: DrawContext, title: str, ink: str, ours: Arithmetic, theirs: Arithmetic
+) -> int:
     """Returns the rows used. The words in which the sides differ stand out."""
-    known = ours.state < look.world.shape[0] and ours.action < look.world.shape[1]
-    cell = f"Q({ours.state},{symbol(look.world, ours.state, ours.action) if known else ours.action})"
+    known = ours.state < context.world.shape[0] and ours.action < context.world.shape[1]
+    cell = f"Q({ours.state},{symbol(context.world, ours.state, ours.action) if known else ours.action})"
     canvas.write_runs(
         0, 0, [(title, f"{ink} bold"), (f"  {cell} = ", ""), (f"{ours.new:.6g}", f"{ink} bold")]
     )

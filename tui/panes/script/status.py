@@ -5,15 +5,15 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from qtui.agents.notation import counted
-from qtui.tui.drawing.canvas import Canvas, Run
-from qtui.tui.panes.attention import act
-from qtui.tui.playback.scene import Notice, Scene
+from qtui.tui.debugger.scene import Notice, Scene
+from qtui.tui.drawing.canvas import Canvas, TextRun
+from qtui.tui.panes.view_state import act
 
 if TYPE_CHECKING:
-    from qtui.agents.script_run.account import Account
+    from qtui.agents.scripts.timeline.account import Account
 
 
-def verdict_of(script: Account) -> Run:
+def verdict_of(script: Account) -> TextRun:
     report = script.report
     if report.findings:
         return f"✗ {counted(len(report.findings), 'mistake')}", "bad"
@@ -26,7 +26,7 @@ def verdict_of(script: Account) -> Run:
 
 def draw_learning(canvas: Canvas, script: Account) -> None:
     """In place of the settings, which only the script can change."""
-    from qtui.agents.checker.findings import RULES
+    from qtui.agents.scripts.checker.findings import RULES
 
     learning, intent, verdict = script.report.learning, script.intent, verdict_of(script)
     runs = [("inferred ", "muted"), (RULES.get(learning.rule or "", "rule ?"), "bold")]

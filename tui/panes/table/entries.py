@@ -1,14 +1,16 @@
 """One value of the table, as it is written in either view."""
 
-from qtui.tui.drawing.canvas import Run
+from qtui.tui.drawing.canvas import TextRun
 from qtui.tui.drawing.numbers import fitted, short
-from qtui.tui.panes.look import Look
+from qtui.tui.panes.draw_context import DrawContext
 from qtui.tui.panes.views import Sheet
 
 
-def entry(look: Look, sheet: Sheet, state: int, action: int, width: int, paper: str = "") -> Run:
+def entry(
+    context: DrawContext, sheet: Sheet, state: int, action: int, width: int, paper: str = ""
+) -> TextRun:
     """Exactly `width` wide, on its own heat or on `paper`."""
-    side, cell = look.sides[0], (state, action)
+    side, cell = context.sides[0], (state, action)
     mark = "updated" if cell == side.updated else "source" if cell in side.sources else ""
     brackets = "[]" if mark == "updated" else "()"
     after_a_mark = (state, action - 1) in (side.updated, *side.sources)
@@ -28,6 +30,6 @@ def entry(look: Look, sheet: Sheet, state: int, action: int, width: int, paper: 
         ink += " term"
     elif not mark and side.phases and state == side.focus:
         ink += " bold"
-    if look.selected == state and look.cell == cell:
+    if context.selected == state and context.cell == cell:
         ink += " chosen"
     return ((text.join(brackets) if mark else f"{text} ") if width >= 6 else text).rjust(width), ink

@@ -7,9 +7,9 @@ from qtui.agents.notation import action_symbol
 from qtui.envs.world import World
 from qtui.tui.drawing.arrows import arrows
 from qtui.tui.drawing.canvas import Canvas
-from qtui.tui.panes.attention import act
-from qtui.tui.panes.look import Look
+from qtui.tui.panes.draw_context import DrawContext
 from qtui.tui.panes.table.entries import entry
+from qtui.tui.panes.view_state import act
 from qtui.tui.panes.views import Sheet
 
 _NARROWEST, _USUAL, _WIDEST = 7, 8, 9  # of a value's column
@@ -57,16 +57,16 @@ def _fitting(world: World, width: int) -> Columns:
     return columns._replace(place=columns.place + (columns.width < width))
 
 
-def draw_rows(canvas: Canvas, look: Look, sheet: Sheet) -> None:
-    world, side = look.world, look.sides[0]
+def draw_rows(canvas: Canvas, context: DrawContext, sheet: Sheet) -> None:
+    world, side = context.world, context.sides[0]
     columns, (total, width) = _fitting(world, canvas.width), world.shape
     canvas = canvas.part((canvas.width - columns.width) // 2, 0, columns.width)
-    followed = look.following(side.focus)
-    first = look.attention.scroll(
-        "actions", None if followed is None else look.cell[1], columns.actions, width
+    followed = context.following(side.focus)
+    first = context.view_state.scroll(
+        "actions", None if followed is None else context.cell[1], columns.actions, width
     )
     actions = range(first, first + columns.actions)
-    states = _states(look, followed, canvas.height - 1)
+    states = _states(context, followed, canvas.height - 1)
     gap = 2 if canvas.height > 2 * total else 1
     canvas = canvas.part(0, max(canvas.height - 1 - gap * len(states), 0) // 2)
 
@@ -83,24 +83,26 @@ def draw_rows(canvas: Canvas, look: Look, sheet: Sheet) -> None:
         x = canvas.write(x, 0, name.center(5).rjust(columns.value - 1).ljust(columns.value), "bold")
     if columns.actions < width:
         canvas.write_right(0, ("‹" if first else " ") + ("›" if actions.stop < width else " "), "accent")
-    lit = {side.focus, side.agent, look.selected, *(state for state, _ in (*side.sources, *side.held))}
+    lit = {side.focus, side.agent, context.selected, *(state for state, _ in (*side.sources, *side.held))}
     for row, state in enumerate(states):
         line = canvas.part(0, gap * (row + 1), height=1)
         if state is None:
             line.write(columns.state - canvas.measure("…"), 0, "…", "faint")
         else:
             facts = None if state in lit else (world, state, columns, actions, sheet.facts(state))
-            draw = partial(_draw_row, look=look, sheet=sheet, columns=columns, actions=actions, state=state)
-            look.attention.sketchbook.draw(line, facts, draw)
+            draw = partial(
+                _draw_row, context=context, sheet=sheet, columns=columns, actions=actions, state=state
+            )
+            context.view_state.draw_cache.draw(line, facts, draw)
 
 
-def _states(look: Look, followed: int | None, room: int) -> list[int | None]:
+def _states(context: DrawContext, followed: int | None, room: int) -> list[int | None]:
     """The rows on show. The row bootstrapped from is pinned to an edge if it lies beyond one."""
-    total, side = look.world.shape[0], look.sides[0]
-    first = look.attention.scroll("states", followed, room, total)
+    total, side = context.world.shape[0], context.sides[0]
+    first = context.view_state.scroll("states", followed, room, total)
     states: list[int | None] = list(range(first, min(first + room, total)))
     source = next((state for state, _ in side.sources), None)
-    if look.selected is None and source is not None and source not in states and room >= 5:
+    if context.selected is None and source is not None and source not in states and room >= 5:
         kept = (
             states[2:]
             if followed in states[-2:] or (source < first and followed not in states[:2])
@@ -110,14 +112,16 @@ def _states(look: Look, followed: int | None, room: int) -> list[int | None]:
     return states
 
 
-def _draw_row(line: Canvas, look: Look, sheet: Sheet, columns: Columns, actions: range, state: int) -> None:
-    world, side = look.world, look.sides[0]
+def _draw_row(
+    line: Canvas, context: DrawContext, sheet: Sheet, columns: Columns, actions: range, state: int
+) -> None:
+    world, side = context.world, context.sides[0]
     label = str(state).rjust(columns.state - 1) + f" {world.place(state)}"[
         : columns.place if columns.place > 1 else 0
     ].ljust(columns.place)
     line.write(0, 0, "▶" if state == side.focus and not side.quiet else "", "updated")
-    here = state == side.agent and not look.scene.blurred
-    x = line.write(1, 0, label, "selected" if state == look.selected else "agent" if here else "muted")
+    here = state == side.agent and not context.scene.blurred
+    x = line.write(1, 0, label, "selected" if state == context.selected else "agent" if here else "muted")
     # The action under the pointer, if there is one.
     line.on_click(lambda at, _: act("select", state, *actions[(at - x) // columns.value :][: at >= x]))
     if not world.acts[state]:
@@ -125,7 +129,7 @@ def _draw_row(line: Canvas, look: Look, sheet: Sheet, columns: Columns, actions:
         return
     for index, action in enumerate(actions):
         if world.legal[state, action]:
-            line.write(x + index * columns.value, 0, *entry(look, sheet, state, action, columns.value))
+            line.write(x + index * columns.value, 0, *entry(context, sheet, state, action, columns.value))
     if own := world.own_actions.get(state):
         names = ", ".join(action.name for action in own)
         after = x + max(len(own) - actions.start, 0) * columns.value + 1

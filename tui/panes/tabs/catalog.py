@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from qtui.tui.drawing.canvas import Canvas
-from qtui.tui.panes.look import Look
+from qtui.tui.panes.draw_context import DrawContext
 from qtui.tui.panes.script.checker import checker_actions, draw_checker
 from qtui.tui.panes.script.output import draw_output, output_actions
 from qtui.tui.panes.tabs.breakpoints import breakpoint_actions, draw_breakpoints
@@ -16,14 +16,14 @@ from qtui.tui.panes.tabs.update import draw_update
 
 
 class Tab(NamedTuple):
-    draw: Callable[[Canvas, Look], bool | None]  # true if it has drawn the curve as well
-    rows: Callable[[Look], list[str]] | None = None  # what Enter does on each row of its list
-    applies: Callable[[Look], bool] = lambda look: True
+    draw: Callable[[Canvas, DrawContext], bool | None]  # true if it has drawn the curve as well
+    rows: Callable[[DrawContext], list[str]] | None = None  # what Enter does on each row of its list
+    applies: Callable[[DrawContext], bool] = lambda context: True
     upwards: bool = False  # its first row is the lowest
 
 
-def _has_script(look: Look) -> bool:
-    return look.frame.script is not None
+def _has_script(context: DrawContext) -> bool:
+    return context.frame.script is not None
 
 
 TABS = {
@@ -38,5 +38,5 @@ TABS = {
 }
 
 
-def tab_names(look: Look) -> list[str]:
-    return [name for name, tab in TABS.items() if tab.applies(look)]
+def tab_names(context: DrawContext) -> list[str]:
+    return [name for name, tab in TABS.items() if tab.applies(context)]

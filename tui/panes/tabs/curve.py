@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from qtui.agents.run.frame import Curve
-from qtui.tui.drawing.canvas import Canvas, Run
+from qtui.agents.timeline.frame import Curve
+from qtui.tui.drawing.canvas import Canvas, TextRun
 from qtui.tui.drawing.numbers import short
 from qtui.tui.drawing.plot import Series, draw_plot, legend
-from qtui.tui.panes.attention import act
-from qtui.tui.panes.look import Look
+from qtui.tui.panes.draw_context import DrawContext
 from qtui.tui.panes.titles import side_name
+from qtui.tui.panes.view_state import act
 
 _WINDOWS = 15  # that the smoothing divides the curve into
 _SPARK_WIDTH = 24
@@ -24,29 +24,29 @@ def smoothed(curve: Curve, of_steps: bool, label: str = "") -> tuple[Series, int
     return Series(np.cumsum(counts).astype(float), totals / episodes, label), window * curve.width
 
 
-def _plots_steps(look: Look) -> bool:
+def _plots_steps(context: DrawContext) -> bool:
     """Where every episode pays the same, as in a maze, only the steps show any learning."""
-    returns = look.frame.curve.returns
-    return look.attention.curve_of_steps != bool(len(returns) and returns.min() == returns.max() > 0)
+    returns = context.frame.curve.returns
+    return context.view_state.curve_of_steps != bool(len(returns) and returns.min() == returns.max() > 0)
 
 
-def draw_curve(canvas: Canvas, look: Look) -> None:
-    curves = [(side_name(look, side), side.frame.curve) for side in look.sides]
+def draw_curve(canvas: Canvas, context: DrawContext) -> None:
+    curves = [(side_name(context, side), side.frame.curve) for side in context.sides]
     facts = [(name, curve.episodes, curve.returns.tobytes(), curve.steps.tobytes()) for name, curve in curves]
-    look.attention.sketchbook.draw(
-        canvas, (facts, look.attention.curve_of_steps), lambda part: _draw(part, look)
+    context.view_state.draw_cache.draw(
+        canvas, (facts, context.view_state.curve_of_steps), lambda part: _draw(part, context)
     )
 
 
-def _draw(canvas: Canvas, look: Look) -> None:
-    of_steps = _plots_steps(look)
+def _draw(canvas: Canvas, context: DrawContext) -> None:
+    of_steps = _plots_steps(context)
     name = "steps" if of_steps else "return"
-    sides = [side for side in look.sides if side.frame.curve.episodes > 1]
-    if len(sides) < len(look.sides):
+    sides = [side for side in context.sides if side.frame.curve.episodes > 1]
+    if len(sides) < len(context.sides):
         canvas.write_centred(canvas.height // 2, "The curve begins after two episodes.", "faint")
         return
     lines, windows = zip(
-        *(smoothed(side.frame.curve, of_steps, side_name(look, side)) for side in sides), strict=True
+        *(smoothed(side.frame.curve, of_steps, side_name(context, side)) for side in sides), strict=True
     )
     if len(lines) > 1:
         keys = legend(canvas, [line._replace(label=f"{line.label} {short(line.y[-1])}") for line in lines])
@@ -69,11 +69,11 @@ def _draw(canvas: Canvas, look: Look) -> None:
     )
 
 
-def sparkline(canvas: Canvas, look: Look) -> list[Run]:
+def sparkline(canvas: Canvas, context: DrawContext) -> list[TextRun]:
     """The curve in a few characters, for when there is no room for more."""
-    if look.frame.curve.episodes < 2:
+    if context.frame.curve.episodes < 2:
         return []
-    returns = smoothed(look.frame.curve, of_steps := _plots_steps(look))[0].y
+    returns = smoothed(context.frame.curve, of_steps := _plots_steps(context))[0].y
     points = returns[np.linspace(0, len(returns) - 1, min(len(returns), _SPARK_WIDTH)).astype(int)]
     bars = "_.-=*" if canvas.ascii_only else "▁▂▃▄▅▆▇"
     heights = np.nan_to_num((points - points.min()) / (np.ptp(points) or 1)) * (len(bars) - 1)

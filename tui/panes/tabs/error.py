@@ -3,27 +3,30 @@
 from qtui.agents.notation import number
 from qtui.tui.drawing.canvas import Canvas
 from qtui.tui.drawing.plot import Series, draw_plot
-from qtui.tui.panes.attention import act
-from qtui.tui.panes.look import Look
+from qtui.tui.panes.draw_context import DrawContext
 from qtui.tui.panes.titles import whose
+from qtui.tui.panes.view_state import act
 
 
-def draw_error(canvas: Canvas, look: Look) -> None:
-    insight = look.insight
+def draw_error(canvas: Canvas, context: DrawContext) -> None:
+    insight = context.insight
     if not insight.answer or insight.error is None:
         canvas.part(1, 0, canvas.width - 2).write_paragraph(0, insight.obstacle or "Solving…", "muted")
         return
     aim = (
-        f" · {look.frame.algorithm} heads for the best ε-greedy policy, not Q*"
+        f" · {context.frame.algorithm} heads for the best ε-greedy policy, not Q*"
         if insight.answer.epsilon
         else ""
     )
-    if look.frame.script:
-        aim = f" · at the {look.frame.script.gamma_text}{aim}"
+    if context.frame.script:
+        aim = f" · at the {context.frame.script.gamma_text}{aim}"
     canvas.write_runs(
         1,
         0,
-        [(f"{whose(look)}RMS of Q − {insight.answer.name}: {number(insight.error)}", "bold"), (aim, "muted")],
+        [
+            (f"{whose(context)}RMS of Q − {insight.answer.name}: {number(insight.error)}", "bold"),
+            (aim, "muted"),
+        ],
     )
     if insight.errors:
         draw_plot(

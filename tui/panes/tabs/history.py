@@ -3,55 +3,56 @@
 import math
 
 from qtui.agents.notation import counted, number, symbol
-from qtui.tui.drawing.canvas import Canvas, Run
+from qtui.tui.debugger.insight import ValueHistory
+from qtui.tui.drawing.canvas import Canvas, TextRun
 from qtui.tui.drawing.plot import Series, draw_plot
-from qtui.tui.panes.attention import act
-from qtui.tui.panes.look import Look
+from qtui.tui.panes.draw_context import DrawContext
 from qtui.tui.panes.tabs.listing import draw_list
 from qtui.tui.panes.titles import whose
-from qtui.tui.playback.insight import Biography
+from qtui.tui.panes.view_state import act
 
 _LIST_WIDTH = 42
 
 
-def _biography(look: Look) -> Biography | None:
-    biography = look.insight.biography
-    return biography if biography and biography.cell == look.cell else None
+def _biography(context: DrawContext) -> ValueHistory | None:
+    value_history = context.insight.value_history
+    return value_history if value_history and value_history.cell == context.cell else None
 
 
-def draw_history(canvas: Canvas, look: Look) -> None:
-    (state, action), frame, answer = look.cell, look.frame, look.insight.answer
-    right = float(answer.q[look.cell]) if answer and answer.reachable[state] else None
+def draw_history(canvas: Canvas, context: DrawContext) -> None:
+    (state, action), frame, answer = context.cell, context.frame, context.insight.answer
+    right = float(answer.q[context.cell]) if answer and answer.reachable[state] else None
     heading = [
         (
-            f"{whose(look)}Q({state},{symbol(look.world, state, action)}) = {number(frame.q[look.cell])}",
+            f"{whose(context)}Q({state},{symbol(context.world, state, action)})"
+            f" = {number(frame.q[context.cell])}",
             "bold",
         ),
-        (f" · {counted(int(frame.visits[look.cell]), 'visit')}", "muted"),
+        (f" · {counted(int(frame.visits[context.cell]), 'visit')}", "muted"),
         (f" · {answer.name} {number(right)}" if answer and right is not None else "", "muted"),
         (" · [ ] other action", "faint"),
     ]
     canvas.write_runs(1, 0, heading)
-    if not (biography := _biography(look)):
+    if not (value_history := _biography(context)):
         return
     width = max(_LIST_WIDTH, min(canvas.width // 2, 60))
     plot, listing = canvas.part(0, 1, canvas.width - width - 1), canvas.part(canvas.width - width, 1)
     draw_plot(
         plot,
-        [Series(*biography.past)],
+        [Series(*value_history.past)],
         "step",
         level=right,
         on_click=lambda step: act("go_to_step", round(step)),
     )
-    writes = biography.writes
+    writes = value_history.writes
     if not len(writes):
         listing.write(1, 0, "No update has written it.", "muted")
         return
     steps = len(f"{writes[0]['step']:,}")
 
-    def runs_of(row: int) -> list[Run]:
+    def runs_of(row: int) -> list[TextRun]:
         write = writes[row]
-        own = (write["state"], write["action"]) == look.cell and write["new"] == write["watched"]
+        own = (write["state"], write["action"]) == context.cell and write["new"] == write["watched"]
         cause = f"target {number(write['target'])}" if own else f"at state {write['state']}"
         if own and math.isnan(write["target"]):
             cause = f"reward {number(write['reward'])}"
@@ -62,11 +63,16 @@ def draw_history(canvas: Canvas, look: Look) -> None:
         ]
 
     listing.write(
-        1, 0, f"{'step':>{steps}}{'became':>10}  {'' if biography.all_writes else '(the latest)'}", "muted"
+        1,
+        0,
+        f"{'step':>{steps}}{'became':>10}  {'' if value_history.all_writes else '(the latest)'}",
+        "muted",
     )
-    draw_list(listing.part(0, 1), look, len(writes), runs_of)
+    draw_list(listing.part(0, 1), context, len(writes), runs_of)
 
 
-def write_actions(look: Look) -> list[str]:
-    biography = _biography(look)
-    return [act("go_to_step", step) for step in biography.writes["step"].tolist()] if biography else []
+def write_actions(context: DrawContext) -> list[str]:
+    value_history = _biography(context)
+    return (
+        [act("go_to_step", step) for step in value_history.writes["step"].tolist()] if value_history else []
+    )

@@ -2,20 +2,22 @@
 
 from collections.abc import Callable
 
-from qtui.tui.drawing.canvas import Canvas, Run
-from qtui.tui.panes.attention import act
-from qtui.tui.panes.look import Look
+from qtui.tui.drawing.canvas import Canvas, TextRun
+from qtui.tui.panes.draw_context import DrawContext
+from qtui.tui.panes.view_state import act
 
 
-def cursor_in(look: Look, count: int) -> int:
-    return max(0, min(look.attention.row, count - 1))
+def cursor_in(context: DrawContext, count: int) -> int:
+    return max(0, min(context.view_state.row, count - 1))
 
 
-def draw_list(canvas: Canvas, look: Look, count: int, runs_of: Callable[[int], list[Run]]) -> None:
-    cursor = cursor_in(look, count)
-    first = look.attention.scroll("list", cursor, canvas.height, count)
+def draw_list(
+    canvas: Canvas, context: DrawContext, count: int, runs_of: Callable[[int], list[TextRun]]
+) -> None:
+    cursor = cursor_in(context, count)
+    first = context.view_state.scroll("list", cursor, canvas.height, count)
     for y, row in enumerate(range(first, min(first + canvas.height, count))):
-        chosen = row == cursor and look.attention.pane == "control"
+        chosen = row == cursor and context.view_state.pane == "control"
         canvas.write_runs(
             0,
             y,

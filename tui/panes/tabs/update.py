@@ -1,44 +1,44 @@
 """The latest update, with its real numbers in the formula."""
 
+from qtui.agents.explain.explanation import ACT, CHOOSE, CHOOSE_NEXT, OBSERVE, TARGET, UPDATE
+from qtui.agents.explain.lines import Line
 from qtui.agents.presets import PRESETS
-from qtui.agents.rules.telling import Line
-from qtui.agents.run.story import ACT, CHOOSE, CHOOSE_NEXT, OBSERVE, TARGET, UPDATE
-from qtui.tui.drawing.canvas import Canvas, Run
-from qtui.tui.panes.look import Look
+from qtui.tui.drawing.canvas import Canvas, TextRun
+from qtui.tui.panes.draw_context import DrawContext
 from qtui.tui.panes.script.mistake import draw_mistake
 from qtui.tui.panes.side import Side
 from qtui.tui.panes.tabs.curve import draw_curve
 from qtui.tui.panes.titles import side_name
 
-Row = list[tuple[str, list[Run]]]  # parts, each with the phase that it belongs to
+Row = list[tuple[str, list[TextRun]]]  # parts, each with the phase that it belongs to
 
 _LABEL = 10
 _TEXT_WIDTH = 72
 _SMALLEST_CURVE = 4
 
 
-def draw_update(canvas: Canvas, look: Look) -> bool:
+def draw_update(canvas: Canvas, context: DrawContext) -> bool:
     """Spare room goes to the curve. Returns whether there was any."""
-    if (script := look.frame.script) and script.finding and not look.scene.inside:
-        draw_mistake(canvas.part(1, 0, canvas.width - 2), look, script.finding)
+    if (script := context.frame.script) and script.finding and not context.scene.inside:
+        draw_mistake(canvas.part(1, 0, canvas.width - 2), context, script.finding)
         return False
     beside = canvas.width >= _TEXT_WIDTH + 36 and canvas.height < (12 if canvas.width < 150 else 22)
     text_width = max(_TEXT_WIDTH, min(canvas.width // 2, 92))
     text = canvas.part(0, 0, text_width if beside else None)
-    if not look.scene.latest.story:
-        used = _draw_welcome(text, look)
-    elif len(look.sides) > 1:
-        used = _draw_both(text, look)
+    if not context.scene.latest.explanation:
+        used = _draw_welcome(text, context)
+    elif len(context.sides) > 1:
+        used = _draw_both(text, context)
     else:
-        used = _draw_story(text, look.sides[0])
-    rows = max(used, 6 if len(look.sides) > 1 or canvas.height < 13 else 7)
+        used = _draw_story(text, context.sides[0])
+    rows = max(used, 6 if len(context.sides) > 1 or canvas.height < 13 else 7)
     spare = canvas.part(text_width + 1, 0) if beside else canvas.part(0, rows + (canvas.height - rows > 6))
     if spare.height >= _SMALLEST_CURVE:
-        draw_curve(spare, look)
+        draw_curve(spare, context)
     return spare.height >= _SMALLEST_CURVE
 
 
-def _draw_welcome(canvas: Canvas, look: Look) -> int:
+def _draw_welcome(canvas: Canvas, context: DrawContext) -> int:
     keys = [
         ("Press ", ""),
         ("space", "key"),
@@ -47,12 +47,14 @@ def _draw_welcome(canvas: Canvas, look: Look) -> int:
         (" to step through one update, or ", ""),
     ]
     waiting = [("The presenter has yet to take a step. Press ", "")]
-    canvas.write_runs(1, 0, [*(keys if look.attention.steers else waiting), ("?", "key"), (" for help.", "")])
-    lesson = PRESETS.get(look.scene.preset)
+    canvas.write_runs(
+        1, 0, [*(keys if context.view_state.steers else waiting), ("?", "key"), (" for help.", "")]
+    )
+    lesson = PRESETS.get(context.scene.preset)
     return canvas.part(1, 0, canvas.width - 2).write_paragraph(2, lesson.text, "muted") if lesson else 1
 
 
-def _runs(line: Line) -> list[Run]:
+def _runs(line: Line) -> list[TextRun]:
     """Marked as in the other panes: the value written in brackets, its source in parentheses."""
     marked = {"updated": "[{}]", "source": "({})"}
     return [
@@ -62,8 +64,8 @@ def _runs(line: Line) -> list[Run]:
 
 
 def _draw_story(canvas: Canvas, side: Side) -> int:
-    assert side.told.story
-    whole = side.told.story.lines
+    assert side.told.explanation
+    whole = side.told.explanation.lines
     rows = _best_rows(canvas, whole)
     current = side.phases[-1] if side.phases else UPDATE
     for y, row in enumerate(rows):
@@ -103,10 +105,10 @@ def _rows(canvas: Canvas, lines: tuple[Line, ...], shared: int, wraps: bool) -> 
     return rows
 
 
-def _draw_both(canvas: Canvas, look: Look) -> int:
+def _draw_both(canvas: Canvas, context: DrawContext) -> int:
     """Three rows each. The term in which the rules differ is underlined."""
-    names = [side_name(look, side) for side in look.sides]
-    for index, side in enumerate(look.sides):
+    names = [side_name(context, side) for side in context.sides]
+    for index, side in enumerate(context.sides):
         lines = {line.label: line for line in side.lines}
         happened = [lines[label].text.split(" (p =")[0] for label in (OBSERVE, CHOOSE, ACT) if label in lines]
         name = names[index].ljust(max(map(len, names)))

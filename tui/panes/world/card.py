@@ -4,14 +4,14 @@ from qtui.agents.notation import number, state_name
 from qtui.tui.drawing.arrows import best_actions
 from qtui.tui.drawing.canvas import Canvas
 from qtui.tui.drawing.numbers import fitted
-from qtui.tui.panes.look import Look
+from qtui.tui.panes.draw_context import DrawContext
 from qtui.tui.panes.side import Side
 
 _WIDEST = 60
 
 
-def draw_card(canvas: Canvas, look: Look, side: Side) -> None:
-    world, stride = look.world, side.stride
+def draw_card(canvas: Canvas, context: DrawContext, side: Side) -> None:
+    world, stride = context.world, side.stride
     picture = side.frame.rendering.strip("\n").splitlines()
     if picture and not side.test:
         left = max(canvas.width - max(map(canvas.measure, picture)), 0) // 2
@@ -33,13 +33,13 @@ def draw_card(canvas: Canvas, look: Look, side: Side) -> None:
         canvas.write_centred(1, f"↓ {action}, r = {number(stride.reward)}", "muted")
     here = "the end" if stride and stride.terminated else state_name(world, side.agent)
     canvas.write_centred(2, f" o  {here} ", "agent")
-    _draw_bars(canvas.part(0, 4), look, side, state)
+    _draw_bars(canvas.part(0, 4), context, side, state)
 
 
-def _draw_bars(canvas: Canvas, look: Look, side: Side, state: int) -> None:
-    actions = look.world.actions_in(state)
+def _draw_bars(canvas: Canvas, context: DrawContext, side: Side, state: int) -> None:
+    actions = context.world.actions_in(state)
     values = side.frame.q[state, : len(actions)].tolist()
-    best = best_actions(look.world, state, values)
+    best = best_actions(context.world, state, values)
     names = min(max(canvas.measure(action.name) for action in actions), 10)
     reach = max((canvas.width - names - 12) // 2, 1)
     largest = max(1.0, *(abs(value) for value in values if value - value == 0))

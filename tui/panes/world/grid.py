@@ -7,10 +7,10 @@ import numpy as np
 
 from qtui.envs.world import Layout
 from qtui.tui.drawing.canvas import Canvas
-from qtui.tui.panes.attention import act
+from qtui.tui.panes.draw_context import DrawContext
 from qtui.tui.panes.layout import extra_rows, tile_size
-from qtui.tui.panes.look import Look
 from qtui.tui.panes.side import Side
+from qtui.tui.panes.view_state import act
 from qtui.tui.panes.views import Sheet
 from qtui.tui.panes.world.tiles import Tiler, draw_tile
 
@@ -33,16 +33,16 @@ class Viewport(NamedTuple):
 
 
 def viewport(
-    canvas: Canvas, look: Look, layout: Layout, name: str, state: int, size: tuple[int, int]
+    canvas: Canvas, context: DrawContext, layout: Layout, name: str, state: int, size: tuple[int, int]
 ) -> Viewport:
     """Centred, and around `state` or the selection."""
-    followed = look.following(state)
+    followed = context.following(state)
     layer, row, column = layout.places[state if followed is None else followed].tolist()
     spans = []
     for axis, place, room in ((1, row, canvas.height // size[1]), (2, column, canvas.width // size[0])):
         total = layout.states.shape[axis]
         shown = max(min(room, total), 1)
-        first = look.attention.scroll(f"{name} {axis}", None if followed is None else place, shown, total)
+        first = context.view_state.scroll(f"{name} {axis}", None if followed is None else place, shown, total)
         spans.append(range(first, first + shown))
     width, height = len(spans[1]) * size[0], len(spans[0]) * size[1]
     covered = canvas.part(
@@ -51,18 +51,20 @@ def viewport(
     return Viewport(covered, layer, spans[0], spans[1], *size)
 
 
-def draw_grid(canvas: Canvas, look: Look, side: Side, sheet: Sheet, layout: Layout, name: str) -> Viewport:
-    size, below = tile_size(look.world, canvas.width, canvas.height), extra_rows(look.world)
-    port = viewport(canvas.part(0, 0, height=canvas.height - below), look, layout, name, side.agent, size)
+def draw_grid(
+    canvas: Canvas, context: DrawContext, side: Side, sheet: Sheet, layout: Layout, name: str
+) -> Viewport:
+    size, below = tile_size(context.world, canvas.width, canvas.height), extra_rows(context.world)
+    port = viewport(canvas.part(0, 0, height=canvas.height - below), context, layout, name, side.agent, size)
     area, layer, rows, columns, across, down = port
     states = layout.states[layer, rows.start : rows.stop, columns.start : columns.stop]
-    tiler = Tiler(look, side, sheet, layout, layer, across)
+    tiler = Tiler(context, side, sheet, layout, layer, across)
 
     def draw_row(row: int, line: Canvas) -> None:
         shown = states[row - rows.start]
         hottest = np.fmax.reduce(sheet.hotness[shown], axis=1).astype(object)
         hottest[~sheet.known[shown].any(axis=1)] = None
-        facts = shown, look.world.acts[shown], sheet.ranks[shown], hottest
+        facts = shown, context.world.acts[shown], sheet.ranks[shown], hottest
         for x, cell in enumerate(zip(*(column.tolist() for column in facts), strict=True)):
             draw_tile(line, x * across, 0, across, down, tiler.tile(row, columns[x], *cell))
 
@@ -71,7 +73,7 @@ def draw_grid(canvas: Canvas, look: Look, side: Side, sheet: Sheet, layout: Layo
         facts = (
             None if row in tiler.lit_rows else (tiler.facts(row), row, columns, other, sheet.facts(states[y]))
         )
-        look.attention.sketchbook.draw(area.part(0, y * down, height=down), facts, partial(draw_row, row))
+        context.view_state.draw_cache.draw(area.part(0, y * down, height=down), facts, partial(draw_row, row))
     for row, column in layout.fences:
         area.part((column - columns.start + 1) * across - 1, (row - rows.start) * down, 1, down).fill(
             "┃", "bold"

@@ -4,12 +4,12 @@ import numpy as np
 
 from qtui.agents.notation import counted, number, symbol
 from qtui.envs.world import Bools, Event, Floats
-from qtui.tui.drawing.canvas import Canvas, Run
+from qtui.tui.drawing.canvas import Canvas, TextRun
 from qtui.tui.drawing.numbers import short
-from qtui.tui.panes.attention import act
-from qtui.tui.panes.look import Look
+from qtui.tui.panes.draw_context import DrawContext
 from qtui.tui.panes.side import Side
 from qtui.tui.panes.titles import side_name
+from qtui.tui.panes.view_state import act
 from qtui.tui.panes.views import Sheet
 from qtui.tui.panes.world.card import draw_card
 from qtui.tui.panes.world.grid import draw_grid
@@ -21,23 +21,25 @@ _EVENTS = {
 }
 
 
-def draw_world(canvas: Canvas, look: Look, side: Side, sheet: Sheet) -> None:
-    title = side_name(look, side) if len(look.sides) > 1 else look.world.title
+def draw_world(canvas: Canvas, context: DrawContext, side: Side, sheet: Sheet) -> None:
+    title = side_name(context, side) if len(context.sides) > 1 else context.world.title
     canvas.on_click(act("focus", "world"))
     inside = canvas.box(
-        title, _status(side, canvas.width - canvas.measure(title) - 9), focused=look.attention.pane == "world"
+        title,
+        _status(side, canvas.width - canvas.measure(title) - 9),
+        focused=context.view_state.pane == "world",
     )
-    captions = _happenings(look, side)
-    if layout := look.world.layout:
-        port = draw_grid(inside, look, side, sheet, layout, f"world {look.sides.index(side)}")
+    captions = _happenings(context, side)
+    if layout := context.world.layout:
+        port = draw_grid(inside, context, side, sheet, layout, f"world {context.sides.index(side)}")
         if layout.captions:
             captions.append((layout.captions[port.layer], "muted"))
         if extent := port.extent(layout):
             captions.append((extent, "muted"))
     else:
-        draw_card(inside, look, side)
-    if side is not look.sides[0]:
-        captions.append((f"* {counted(_disagreements(look), 'arrow')} apart", "good"))
+        draw_card(inside, context, side)
+    if side is not context.sides[0]:
+        captions.append((f"* {counted(_disagreements(context), 'arrow')} apart", "good"))
     canvas.caption(*[run for caption in captions for run in ((" · ", "muted"), caption)][1:])
 
 
@@ -55,11 +57,11 @@ def _status(side: Side, room: int) -> str:
     return next((text for text in choices if len(text) <= room), f"ep {short(episode)}")
 
 
-def _happenings(look: Look, side: Side) -> list[Run]:
+def _happenings(context: DrawContext, side: Side) -> list[TextRun]:
     stride, runs = side.stride, []
     if stride and stride.moved != stride.action:
         chosen, happened = (
-            symbol(look.world, stride.state, action) for action in (stride.action, stride.moved)
+            symbol(context.world, stride.state, action) for action in (stride.action, stride.moved)
         )
         runs.append((f"chose {chosen}, slipped {happened}", "bad"))
     if stride and stride.event in _EVENTS:
@@ -69,12 +71,12 @@ def _happenings(look: Look, side: Side) -> list[Run]:
     return runs
 
 
-def _disagreements(look: Look) -> int:
+def _disagreements(context: DrawContext) -> int:
     def best(q: Floats) -> Bools:
         flags: Bools = q == np.fmax.reduce(q, axis=1)[:, None]
         return flags
 
-    ours, theirs = (best(side.frame.q) for side in look.sides)
-    legal = look.world.legal
-    both_point = look.world.acts & (ours != legal).any(axis=1) & (theirs != legal).any(axis=1)
+    ours, theirs = (best(side.frame.q) for side in context.sides)
+    legal = context.world.legal
+    both_point = context.world.acts & (ours != legal).any(axis=1) & (theirs != legal).any(axis=1)
     return int((both_point & (ours != theirs).any(axis=1)).sum())

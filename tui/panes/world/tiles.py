@@ -6,7 +6,7 @@ from qtui.envs.world import Event, Layout
 from qtui.tui.drawing.arrows import arrows, best_actions, sign
 from qtui.tui.drawing.canvas import Canvas
 from qtui.tui.drawing.numbers import fitted, short
-from qtui.tui.panes.look import Look
+from qtui.tui.panes.draw_context import DrawContext
 from qtui.tui.panes.side import Side
 from qtui.tui.panes.views import Sheet
 
@@ -27,9 +27,11 @@ class Tile:
 
 
 class Tiler:
-    def __init__(self, look: Look, side: Side, sheet: Sheet, layout: Layout, layer: int, width: int) -> None:
-        self.look, self.side, self.sheet, self.layout, self.width = look, side, sheet, layout, width
-        self.world, self._layer = look.world, layer
+    def __init__(
+        self, context: DrawContext, side: Side, sheet: Sheet, layout: Layout, layer: int, width: int
+    ) -> None:
+        self.context, self.side, self.sheet, self.layout, self.width = context, side, sheet, layout, width
+        self.world, self._layer = context.world, layer
         self.digits = min(width - 1, 7)
         self.corridor = len(layout.cells) == 1
         self.letters = {
@@ -38,12 +40,12 @@ class Tiler:
         self.held: dict[int, float] = {}
         for (state, _), weight in side.held.items():
             self.held[state] = max(weight, self.held.get(state, 0))
-        self.other = next((other.frame.q for other in look.sides if other is not side), None)
+        self.other = next((other.frame.q for other in context.sides if other is not side), None)
         self.sourced = dict(side.sources) if len(side.sources) == 1 else dict.fromkeys(dict(side.sources), -1)
         self.own_values = sheet.view in ("values", "map", "arrows")
         self.lit = {
             side.agent,
-            look.selected,
+            context.selected,
             *side.trail,
             *self.held,
             *self.sourced,
@@ -107,7 +109,7 @@ class Tiler:
             if theirs and theirs != best_actions(self.world, state, self.side.frame.q[state].tolist()):
                 tile.ink, tile.flag, tile.flag_ink = (
                     "good bold",
-                    "*" * (self.side is not self.look.sides[0]),
+                    "*" * (self.side is not self.context.sides[0]),
                     "good",
                 )
         return tile
@@ -160,7 +162,7 @@ class Tiler:
             self._mark(tile, *side.updated, "[]", "updated")
         elif state in self.sourced:
             self._mark(tile, state, self.sourced[state], "()", "source")
-        if state == self.look.selected:
+        if state == self.context.selected:
             tile.ink = f"{tile.ink} chosen"
             tile.symbol = (tile.symbol or " ").center(3 if self.width >= 3 else 1)
 

@@ -12,12 +12,12 @@ from typing import NamedTuple
 from rich.text import Text
 
 from qtui.tui.app.launch import make_app
-from qtui.tui.commands.registry import Power
-from qtui.tui.playback.debugger import Debugger
-from qtui.tui.playback.player import Player
-from qtui.tui.serving.limits import Ending
+from qtui.tui.debugger.debugger import Debugger
+from qtui.tui.debugger.player import Player
+from qtui.tui.screens.command import Power
+from qtui.tui.serving.limits import VisitEnd
 from qtui.tui.serving.offer import Offer
-from qtui.tui.serving.presenting.follower import Follower
+from qtui.tui.serving.presenting.follower import PresenterFeed
 
 _NICENESS = 5  # the server and the presenter go first
 
@@ -31,7 +31,7 @@ class Host(NamedTuple):
     frame_seconds: Callable[[], float]
 
 
-def be_guest(host: Host, terminal: int, variables: Mapping[str, str]) -> Ending:
+def be_guest(host: Host, terminal: int, variables: Mapping[str, str]) -> VisitEnd:
     sys.stderr = complaints = io.StringIO()  # Textual's traceback is for the host
     try:
         os.login_tty(terminal)
@@ -40,31 +40,31 @@ def be_guest(host: Host, terminal: int, variables: Mapping[str, str]) -> Ending:
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
         ending = _learn(host, host.debugger) if host.debugger else _watch(host)
     except MemoryError:
-        return Ending.MEMORY
+        return VisitEnd.MEMORY
     except BaseException:
         logging.exception("A guest's session crashed")
-        return Ending.CRASH
-    if ending is Ending.CRASH:
+        return VisitEnd.CRASH
+    if ending is VisitEnd.CRASH:
         logging.error("A guest's app crashed\n%s", Text.from_ansi(complaints.getvalue()).plain)
     return ending
 
 
-def _learn(host: Host, debugger: Debugger) -> Ending:
+def _learn(host: Host, debugger: Debugger) -> VisitEnd:
     offer = host.offer
     if offer.running:
         debugger.run_or_pause()
     player = Player(debugger, duty=offer.limits.learning_share, frame_seconds=host.frame_seconds)
     app = make_app(player, Power.STEER | Power.TUNE, ascii_only=offer.ascii_only, dark=offer.dark)
     app.run()
-    return Ending.CRASH if app.return_code else Ending.QUIT
+    return VisitEnd.CRASH if app.return_code else VisitEnd.QUIT
 
 
-def _watch(host: Host) -> Ending:
+def _watch(host: Host) -> VisitEnd:
     assert host.door is not None
     try:
-        follower = Follower.through(socket.socket(fileno=host.door), host.frame_seconds)
+        follower = PresenterFeed.through(socket.socket(fileno=host.door), host.frame_seconds)
     except (OSError, EOFError):
-        return Ending.CLOSED
+        return VisitEnd.CLOSED
     app = make_app(follower, Power.NONE, ascii_only=host.offer.ascii_only, dark=host.offer.dark)
     app.run()
-    return Ending.CRASH if app.return_code else Ending.QUIT
+    return VisitEnd.CRASH if app.return_code else VisitEnd.QUIT

@@ -30,7 +30,7 @@ class Template:
         brief = Brief(offer, far_end.fileno(), door.fileno() if door else None, crowd)
         with far_end:
             self._process = subprocess.Popen(
-                [sys.executable, "-P", "-m", "qtui.tui.serving.guests.warden"],
+                [sys.executable, "-P", "-m", "qtui.tui.serving.guests.supervisor"],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,
@@ -58,7 +58,7 @@ class Template:
         self._ready = True
 
     def admit(self, terminal: int, variables: Mapping[str, str]) -> socket.socket:
-        """Start the app on a terminal. The line brings its `Ending`; closing the line ends it."""
+        """Start the app on a terminal. The line brings its `VisitEnd`; closing the line ends it."""
         line, far_end = socket.socketpair()
         with far_end:
             line.sendall(json.dumps(filtered(variables)).encode())

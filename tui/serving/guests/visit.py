@@ -9,7 +9,7 @@ from contextlib import ExitStack, suppress
 from time import monotonic
 
 from qtui.tui.serving.guests.template import Template
-from qtui.tui.serving.limits import Allowance, Ending, Limits
+from qtui.tui.serving.limits import Allowance, Limits, VisitEnd
 
 _CHUNK = 65_536
 _RESIZE_COST = 40  # bytes
@@ -33,7 +33,7 @@ class Visit:
         size: tuple[int, int],
         variables: Mapping[str, str],
         show: Callable[[bytes], object],
-        on_end: Callable[[Ending], object],
+        on_end: Callable[[VisitEnd], object],
     ) -> None:
         self._limits, self._show, self._on_end = limits, show, on_end
         self._loop = asyncio.get_running_loop()
@@ -73,7 +73,7 @@ class Visit:
         if not self._ended:
             self._loop.add_reader(self._fd, self._pass_output)
 
-    def end(self, ending: Ending) -> None:
+    def end(self, ending: VisitEnd) -> None:
         if self._ended:
             return
         self._ended = True
@@ -82,13 +82,13 @@ class Visit:
         self._loop.remove_reader(self._fd)
         self._loop.remove_writer(self._fd)
         self._held.close()
-        if ending is not Ending.QUIT:
+        if ending is not VisitEnd.QUIT:
             self._show(RESTORE)
         self._on_end(ending)
 
     def _within_rate(self, count: int) -> bool:
         if self._typing.spend(count) < 0 or len(self._unread) > self._limits.typing_burst:
-            self.end(Ending.FLOOD)
+            self.end(VisitEnd.FLOOD)
         return not self._ended
 
     def _pass_keys(self) -> None:
@@ -114,14 +114,14 @@ class Visit:
             told = b""
         while self._pass_output():
             pass
-        self.end(Ending(told[0]) if told else Ending.CLOSED)
+        self.end(VisitEnd(told[0]) if told else VisitEnd.CLOSED)
 
     def _check_idle(self) -> None:
         left = self._key_at + 60 * self._limits.idle_minutes - monotonic()
         if left > 0:
             self._idle_timer = self._loop.call_later(left, self._check_idle)
         else:
-            self.end(Ending.IDLE)
+            self.end(VisitEnd.IDLE)
 
 
 def _silence(terminal: int) -> None:

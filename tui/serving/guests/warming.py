@@ -9,13 +9,18 @@ from qtui.agents.run.duel import other_algorithm
 from qtui.agents.run.run import Run
 from qtui.agents.setups import set_up
 from qtui.tui.app.app import QtuiApp
-from qtui.tui.playback.analysis import Analysis
-from qtui.tui.playback.debugger import Debugger
-from qtui.tui.playback.insight import Insight, Interest
+from qtui.tui.debugger.analysis import Analysis
+from qtui.tui.debugger.debugger import Debugger
+from qtui.tui.debugger.insight import Insight, Interest
 from qtui.tui.serving.guests.template import Brief
-from qtui.tui.serving.presenting.follower import Follower
+from qtui.tui.serving.presenting.follower import PresenterFeed
 
-_PACKAGES = "qtui.tui.dialogs", "qtui.tui.comparing", "qtui.tui.editor", "qtui.tui.terminal"
+_PACKAGES = (
+    "qtui.tui.screens.dialogs",
+    "qtui.tui.screens.compare",
+    "qtui.tui.screens.editor",
+    "qtui.tui.terminal",
+)
 _USUAL_WORLDS = "corridor", "cliffwalking"  # a loop is compiled for a number of actions: these have 2 and 4
 
 
@@ -28,7 +33,7 @@ def warmed(brief: Brief) -> Debugger | None:
                 import_module(module.name)
         sample = Debugger(set_up("cliffwalking").start())
         sample.next()
-        asyncio.run(_rehearse(Follower(sample.scene())))
+        asyncio.run(_rehearse(PresenterFeed(sample.scene())))
         if debugger and debugger.run:
             analysis = Analysis(sample.timeline.fork)
             list(analysis.insights(sample.scene().frame, Interest(), Insight(), lambda wanted: None))
@@ -39,7 +44,7 @@ def warmed(brief: Brief) -> Debugger | None:
     return debugger
 
 
-async def _rehearse(source: Follower) -> None:
+async def _rehearse(source: PresenterFeed) -> None:
     """Fill Textual's caches of styles and classes."""
     async with QtuiApp(source).run_test() as pilot:
         await pilot.pause()

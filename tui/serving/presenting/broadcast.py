@@ -7,10 +7,10 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from qtui.tui.playback.insight import Interest
-from qtui.tui.playback.player import Player
-from qtui.tui.serving.presenting.news import WISH_SIZE, Packer, Sender, interest_in
-from qtui.tui.serving.presenting.research import Research
+from qtui.tui.debugger.insight import Interest
+from qtui.tui.debugger.player import Player
+from qtui.tui.serving.presenting.protocol import WISH_SIZE, Packer, Sender, interest_in
+from qtui.tui.serving.presenting.viewer_analysis import ViewerAnalysis
 
 
 @dataclass(eq=False)
@@ -30,7 +30,7 @@ class Broadcast:
         self._tasks: set[asyncio.Task[None]] = set()
         self._packer = Packer()
         self._loop, self._stopped = asyncio.new_event_loop(), asyncio.Event()
-        self._research = Research(player, self._changed)
+        self._research = ViewerAnalysis(player, self._changed)
 
     def start(self) -> None:
         self._player.on_news = self._changed

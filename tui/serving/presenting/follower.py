@@ -1,4 +1,4 @@
-"""A `Source` that shows the presenter's run."""
+"""A `SceneSource` that shows the presenter's run."""
 
 import socket
 import threading
@@ -9,16 +9,16 @@ from dataclasses import replace
 from typing import Self
 
 from qtui.envs.errors import InputError
-from qtui.tui.playback.debugger import Debugger
-from qtui.tui.playback.insight import Insight, Interest
-from qtui.tui.playback.scene import Scene
-from qtui.tui.playback.source import Order, Result
-from qtui.tui.serving.presenting.news import Receiver, wish_for
+from qtui.tui.debugger.debugger import Debugger
+from qtui.tui.debugger.insight import Insight, Interest
+from qtui.tui.debugger.scene import Scene
+from qtui.tui.debugger.source import Order, Result
+from qtui.tui.serving.presenting.protocol import Receiver, wish_for
 
 _NOT_YOURS = "The presenter steers this run."
 
 
-class Follower:
+class PresenterFeed:
     """It asks for the latest news when it is ready for more, so a slow viewer skips frames."""
 
     on_change: Callable[[], object] = staticmethod(lambda: None)
@@ -67,7 +67,7 @@ class Follower:
         self.scene = receiver.latest["scene"]
         if study.world is not insight.world:
             study = Insight()
-        self.insight = replace(insight, errors=study.errors, biography=study.biography)
+        self.insight = replace(insight, errors=study.errors, value_history=study.value_history)
 
     def _wish(self) -> None:
         with self._sending, suppress(OSError):

@@ -12,13 +12,14 @@ from textual.message import Message
 from qtui.agents.notation import counted
 from qtui.tui.app.app import QtuiApp
 from qtui.tui.app.launch import launch
-from qtui.tui.app.main_screen import MainScreen
-from qtui.tui.app.surface import Surface
-from qtui.tui.dialogs.confirm import Confirm
-from qtui.tui.drawing.canvas import Canvas, Run
+from qtui.tui.commands.catalog import GROUPS
+from qtui.tui.debugger.debugger import Debugger
+from qtui.tui.debugger.player import Player
+from qtui.tui.drawing.canvas import Canvas, TextRun
 from qtui.tui.panes.layout import SMALLEST
-from qtui.tui.playback.debugger import Debugger
-from qtui.tui.playback.player import Player
+from qtui.tui.screens.dialogs.confirm import Confirm
+from qtui.tui.screens.main import MainScreen
+from qtui.tui.screens.surface import Surface
 from qtui.tui.serving.guests.template import Template
 from qtui.tui.serving.hosting import Entrance, serve_aside
 from qtui.tui.serving.offer import Offer
@@ -77,7 +78,7 @@ class PresenterApp(QtuiApp):
         player: Player,
         *arguments: Any,
         door: socket.socket,
-        invitation: list[Run],
+        invitation: list[TextRun],
         fingerprint: str,
         **options: Any,
     ) -> None:
@@ -88,7 +89,7 @@ class PresenterApp(QtuiApp):
         self._serving = True
 
     def get_default_screen(self) -> MainScreen:
-        self.main = self._stage = PresenterScreen(self._source, self._powers)
+        self.main = self._stage = PresenterScreen(self._source, self._powers, GROUPS)
         return self.main
 
     async def on_ready(self) -> None:

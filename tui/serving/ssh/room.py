@@ -5,17 +5,17 @@ from dataclasses import dataclass, field
 
 from qtui.tui.serving.guests.template import Template
 from qtui.tui.serving.guests.visit import Visit
-from qtui.tui.serving.limits import Ending, Limits
+from qtui.tui.serving.limits import Limits, VisitEnd
 from qtui.tui.serving.log import log_path
 
 _NEWS = {
-    Ending.MEMORY: "used too much memory",
-    Ending.IDLE: "was idle for too long",
-    Ending.FLOOD: "sent too much input",
-    Ending.FULL: "was refused: the room is full, and --max-guests makes it larger",
-    Ending.NO_ROOM: "was refused: this computer is out of terminals or processes",
-    Ending.NO_TERMINAL: "was refused: it asked for no terminal",
-    Ending.COMMAND: "was refused: it asked to run a command",
+    VisitEnd.MEMORY: "used too much memory",
+    VisitEnd.IDLE: "was idle for too long",
+    VisitEnd.FLOOD: "sent too much input",
+    VisitEnd.FULL: "was refused: the room is full, and --max-guests makes it larger",
+    VisitEnd.NO_ROOM: "was refused: this computer is out of terminals or processes",
+    VisitEnd.NO_TERMINAL: "was refused: it asked for no terminal",
+    VisitEnd.COMMAND: "was refused: it asked to run a command",
 }
 
 
@@ -30,7 +30,7 @@ class Room:
         self.visits.add(visit)
         self.tell(f"{who} joined ({len(self.visits)} here)")
 
-    def leave(self, visit: Visit | None, who: str, ending: Ending) -> None:
+    def leave(self, visit: Visit | None, who: str, ending: VisitEnd) -> None:
         self.visits -= {visit}
-        news = f"crashed: see {log_path()}" if ending is Ending.CRASH else _NEWS.get(ending, "left")
+        news = f"crashed: see {log_path()}" if ending is VisitEnd.CRASH else _NEWS.get(ending, "left")
         self.tell(f"{who} {news} ({len(self.visits)} here)")

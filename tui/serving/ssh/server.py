@@ -9,7 +9,7 @@ from typing import NamedTuple
 import asyncssh
 
 from qtui.tui.serving.guests.environment import ACCEPTED
-from qtui.tui.serving.limits import Ending
+from qtui.tui.serving.limits import VisitEnd
 from qtui.tui.serving.ssh.passwords import Mistakes, matches
 from qtui.tui.serving.ssh.room import Room
 from qtui.tui.serving.ssh.session import Session
@@ -131,7 +131,7 @@ async def serve(
     well = await stopped
     acceptor.close()
     for visit in [*room.visits]:
-        visit.end(Ending.CLOSED)
+        visit.end(VisitEnd.CLOSED)
     with suppress(TimeoutError):
         async with asyncio.timeout(_GOODBYE):
             await asyncio.gather(*(connection.wait_closed() for connection in everyone))

@@ -6,7 +6,7 @@ from contextlib import suppress
 import asyncssh
 
 from qtui.tui.serving.guests.visit import Visit
-from qtui.tui.serving.limits import Ending
+from qtui.tui.serving.limits import VisitEnd
 from qtui.tui.serving.ssh.room import Room
 
 
@@ -29,11 +29,11 @@ class Session(asyncssh.SSHServerSession[bytes]):
     def session_started(self) -> None:
         terminal, limits = self._channel.get_terminal_type(), self._room.limits
         if self._channel.get_command() is not None:
-            self._end(Ending.COMMAND)
+            self._end(VisitEnd.COMMAND)
         elif terminal is None:
-            self._end(Ending.NO_TERMINAL)
+            self._end(VisitEnd.NO_TERMINAL)
         elif len(self._room.visits) >= limits.guests:
-            self._end(Ending.FULL)
+            self._end(VisitEnd.FULL)
         else:
             self._begin(terminal)
 
@@ -46,7 +46,7 @@ class Session(asyncssh.SSHServerSession[bytes]):
                 room.template, room.limits, size, variables | {"TERM": terminal}, self._show, self._end
             )
         except OSError:
-            self._end(Ending.NO_ROOM)
+            self._end(VisitEnd.NO_ROOM)
         else:
             self._in_use(True)
             room.enter(self._visit, self._who)
@@ -55,7 +55,7 @@ class Session(asyncssh.SSHServerSession[bytes]):
         with suppress(OSError):  # the guest has gone
             self._channel.write(data)
 
-    def _end(self, ending: Ending) -> None:
+    def _end(self, ending: VisitEnd) -> None:
         if self._visit:
             self._in_use(False)
         self._room.leave(self._visit, self._who, ending)
@@ -63,7 +63,7 @@ class Session(asyncssh.SSHServerSession[bytes]):
             newline = "\n" if self._channel.get_terminal_type() is None else "\r\n"
             with suppress(OSError):
                 self._channel.write_stderr(f"qtui: {message}{newline}".encode())
-        self._channel.exit(0 if ending in (Ending.QUIT, Ending.CLOSED) else 1)
+        self._channel.exit(0 if ending in (VisitEnd.QUIT, VisitEnd.CLOSED) else 1)
 
     def data_received(self, data: bytes, datatype: asyncssh.DataType) -> None:
         if self._visit:
@@ -87,4 +87,4 @@ class Session(asyncssh.SSHServerSession[bytes]):
 
     def connection_lost(self, exc: Exception | None) -> None:
         if self._visit:
-            self._visit.end(Ending.CLOSED)
+            self._visit.end(VisitEnd.CLOSED)

@@ -1,0 +1,1 @@
+"""An update as text, with its real numbers in it."""

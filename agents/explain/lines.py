@@ -1,0 +1,129 @@
+"""The pieces that rules explain their updates with."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any, Literal, NamedTuple
+
+from qtui.agents.loop.backup import td_target
+from qtui.agents.loop.records import Backup, Experience, Hyperparameters, Records
+from qtui.agents.notation import number, operand, symbol
+from qtui.agents.settings import Settings
+from qtui.envs.world import Floats, World
+
+# `updated` and `source` are the value written and the one it bootstraps from. `term` is the part
+# of the formula that sets this rule apart.
+Role = Literal["plain", "updated", "source", "term"]
+
+ROOM = 67  # columns for a line's text and note, beside its label, in an 80-column terminal
+
+
+class Span(NamedTuple):
+    text: str
+    role: Role = "plain"
+
+
+class Line(NamedTuple):
+    label: str
+    spans: tuple[Span, ...]
+    note: str = ""
+
+    @property
+    def text(self) -> str:
+        return "".join(span.text for span in self.spans)
+
+
+class Mark(NamedTuple):
+    """A cell that a rule has in hand: a trace, a step in its window, one that planning touched."""
+
+    state: int
+    action: int
+    weight: float
+
+
+class UpdateContext(NamedTuple):
+    """A step, and the agent just after it."""
+
+    world: World
+    settings: Settings
+    hyper: Hyperparameters
+    experience: Experience
+    backup: Backup
+    q: Floats
+    memory: Any
+    writes: Records  # the first few of them
+    written: int
+
+    @property
+    def next_row(self) -> Floats:
+        """The next state's values as a one-step rule read them, before it wrote."""
+        row: Floats = self.q[self.experience.next_state].copy()
+        if self.backup.state == self.experience.next_state:
+            row[self.backup.action] = self.backup.old
+        return row
+
+    def next_symbol(self, action: int) -> str:
+        return symbol(self.world, self.experience.next_state, action)
+
+
+def line(label: str, *spans: Span | str, note: str = "") -> Line:
+    return Line(label, tuple(Span(span) if isinstance(span, str) else span for span in spans), note)
+
+
+def target_line(context: UpdateContext, term: str, note: str = "") -> Line:
+    """A one-step target, where `term` names the value bootstrapped from."""
+    experience, backup = context.experience, context.backup
+    if experience.terminated:
+        return line("target", f"r = {number(backup.target)}", note="terminal, so no bootstrap")
+    return line(
+        "target",
+        "r + γ·",
+        Span(term, "term"),
+        f" = {number(experience.reward)} + {number(context.settings.gamma)} × ",
+        Span(number(backup.bootstrap), "source"),
+        f" = {number(backup.target)}",
+        note=note,
+    )
+
+
+def instead(context: UpdateContext, other: str, bootstrap: float) -> str:
+    """What another algorithm's target would have been."""
+    target = td_target(context.experience.reward, context.settings.gamma, bootstrap)
+    return f"{other}: {'same' if target == context.backup.target else number(target)}"
+
+
+def update_line(context: UpdateContext, table: str = "Q") -> Line:
+    backup = context.backup
+    state = "s" if backup.state == context.experience.state else backup.state
+    return line(
+        "update",
+        f"{table}({state},{symbol(context.world, backup.state, backup.action)}) = {number(backup.old)}",
+        f" + {number(context.experience.alpha)} × ({number(backup.target)} - {operand(backup.old)}) = ",
+        Span(number(backup.new), "updated"),
+    )
+
+
+def other_writes(context: UpdateContext) -> Iterator[Mark]:
+    if context.written > 1:
+        for state, action, _, _, weight in context.writes.tolist():
+            yield Mark(state, action, weight)
+
+
+def fitted(items: Iterable[str], joint: str, room: int) -> str:
+    """As many items as there is room for, and an ellipsis for the rest."""
+    shown: list[str] = []
+    for item in items:
+        if len(joint.join([*shown, item])) > room:
+            while len(shown) > 1 and len(joint.join([*shown, "…"])) > room:
+                shown.pop()
+            return joint.join([*shown, "…"])
+        shown.append(item)
+    return joint.join(shown)
+
+
+def writes_line(context: UpdateContext, label: str, text: str, writes: Records) -> Line:
+    """`text`, and as its note some of the writes, the largest change first."""
+    largest = sorted(writes.tolist(), key=lambda write: -abs(write[3] - write[2]))
+    values = (
+        f"Q({state},{symbol(context.world, state, action)}) = {number(new)}"
+        for state, action, _, new, _ in largest
+    )
+    return line(label, text, note=fitted(values, ", ", ROOM - len(text) - 2))

@@ -1,0 +1,61 @@
+"""What a frame says about the script behind it."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from qtui.agents.scripts.checker.findings import Finding, Intent, Learning, Report
+from qtui.agents.scripts.probe.follower import Ending
+from qtui.agents.scripts.timeline.transcript import Printed
+
+_ABOUT_UPDATES = ("table-reset", "wrong-cell")  # as is every finding that comes with arithmetic
+
+
+class Question(NamedTuple):
+    """A call of input()."""
+
+    prompt: str
+    asked: int  # rises each time that the script is found waiting
+
+
+def is_wrong_update(finding: Finding) -> bool:
+    """The other findings are about choices. They rest on statistics, and no one step is wrong."""
+    return finding.expected is not None or finding.kind in _ABOUT_UPDATES
+
+
+def believed(report: Report, intent: Intent) -> Learning:
+    """What the updates show, filled up with what was stated."""
+    rule, alpha, gamma, decays = report.learning[:4]
+    return Learning(
+        rule or intent.algorithm,
+        intent.alpha if alpha is None else alpha,
+        intent.gamma if gamma is None else gamma,
+        decays,
+    )
+
+
+@dataclass(frozen=True)
+class Account:
+    name: str
+    intent: Intent
+    report: Report  # on all the steps so far, even when an earlier one is on show
+    table: str  # the script's name for it; empty if there is none
+    problem: str  # why the table cannot be told
+    output: tuple[Printed, ...]
+    notes: tuple[str, ...]
+    begun: bool  # it has taken a step, so the frame's world is the script's
+    ending: Ending | None
+    at_end: bool  # it has ended, and this is its last step
+    question: Question | None
+    finding: Finding | None  # a wrong update on this very step
+
+    @property
+    def gamma(self) -> float | None:
+        """The one for Q*. What was meant comes first."""
+        gamma = self.report.learning.gamma if self.intent.gamma is None else self.intent.gamma
+        return gamma if gamma is not None and 0 <= gamma <= 1 else None
+
+    @property
+    def gamma_text(self) -> str:
+        if self.gamma is None:
+            return "γ unknown"
+        return f"{'inferred' if self.intent.gamma is None else 'stated'} γ {self.gamma:g}"

@@ -1,0 +1,1 @@
+"""What anything that can be stepped shares: frames, moving through time, and breakpoints."""

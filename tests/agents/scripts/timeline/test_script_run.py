@@ -1,0 +1,217 @@
+import random
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from qtui.agents.debugging.values import source_of, tables_over_time, writes_to
+from qtui.agents.scripts.checker.findings import Intent
+from qtui.agents.scripts.timeline.run import ScriptRun
+from qtui.agents.scripts.timeline.transcript import LONGEST_LINE, MOST_LINES, Transcript
+from qtui.envs.errors import InputError
+
+from support import script_matrix as matrix
+from support.debugged_scripts import CORRIDOR, GROWING, TWO_TABLES, lake
+from support.script_runs import written
+
+EXAMPLES = Path(__file__).parents[4] / "examples"
+
+
+@pytest.fixture
+def debug(tmp_path):
+    runs = []
+
+    def start(script, **options):
+        runs.append(ScriptRun(script if isinstance(script, Path) else written(tmp_path, script), **options))
+        runs[-1].listen(60)
+        return runs[-1]
+
+    yield start
+    for run in runs:
+        run.close()
+
+
+def printed(run):
+    return [line.text for line in run.frame().script.output]
+
+
+def test_the_script_goes_no_further_than_it_is_let(debug):
+    run = debug(lake(after="print('episode', episode)"))
+    assert (run.step, run.frame().furthest, run.log.end) == (0, 0, 1)
+    run.advance(steps=4)
+    assert (run.log.end, printed(run)) == (4, [])
+    run.advance(episodes=2)
+    assert (run.step, run.log.end, run.episodes) == (12, 12, 2)
+    assert printed(run) == ["episode 0", "episode 1"]
+
+
+def test_a_step_is_told_with_its_arithmetic_and_line(debug):
+    run = debug(lake())
+    run.go_to(200)
+    run.judge()
+    run.go_to(11)
+    explanation = str(run.frame().explanation)
+    assert "r + γ·max Q(s',·) = 0 + 0.9 × 0.5 = 0.45" in explanation
+    assert "Q(s,↓) = 0 + 0.5 × (0.45 - 0) = 0.225" in explanation
+    assert "train.py:10  next_state, reward" in explanation
+    assert source_of(run.fork()) == ((14, 2), 6)
+
+
+def test_the_past_is_what_the_script_had(debug):
+    run = debug(lake(700, after="print(repr(float(Q.sum())))"))
+    run.advance()
+    sums = [float(text) for text in printed(run)]
+    assert (run.finished, run.step, len(run.log.segments) > 2) == (True, 4200, True)
+    for episode in (650, 1, 2, 30, 171, 342, 700):
+        run.go_to_end_of(episode)
+        frame = run.frame()
+        assert (frame.step, frame.q.sum(), frame.visits[14, 2]) == (6 * episode, sums[episode - 1], episode)
+        assert frame.curve.counts.sum() == frame.recent[0]["episode"] == episode
+        assert (set(frame.curve.returns), set(frame.curve.steps)) == ({1}, {6})
+
+
+def test_breakpoints_work_both_ways_and_a_value_has_a_history(debug):
+    run = debug(lake())
+    run.break_on("state == 14 and new > 0.8")
+    assert run.advance().step == 18  # 0.5, 0.75, 0.875
+    run.go_to(100)
+    assert run.search_back().step == 96
+    writes = np.concatenate(list(writes_to(run.fork(), (14, 2))))[::-1]
+    assert writes["step"].tolist() == list(range(6, 97, 6))
+    assert writes["watched"][:3].tolist() == [0.5, 0.75, 0.875]
+    assert set(writes["target"]) == {1}
+
+
+def test_the_past_keeps_within_its_budget(debug):
+    run = debug(lake(3000), budget=600_000)
+    run.advance()
+    assert sum(segment.start_bytes + segment.step_bytes for segment in run.log.segments) <= 600_000
+    run.go_to(0)
+    assert 0 < run.step == run.earliest < 18_000
+    run.go_to(18_000)
+    assert run.frame().curve.counts.sum() == 3000
+
+
+def test_a_wiped_table_is_seen_before_and_after(debug):
+    run = debug(lake(3, after="Q = np.zeros((16, 4))"))
+    run.go_to(18)
+    for step, value in ((12, 0.5), (13, 0), (6, 0.5), (7, 0)):
+        run.go_to(step)
+        assert run.q[14, 2] == value
+
+
+@pytest.mark.parametrize("stride", [1, 10**9])
+def test_a_wrong_update_stops_the_run_at_its_step_once(debug, stride):
+    run = debug(EXAMPLES / "planted_bug.py")
+    while not run.advance(steps=stride):
+        assert not run.finished
+    finding = run.frame().script.finding
+    assert (run.step, finding.kind, finding.expected.new) == (27, "argmax-as-value", -0.5)
+    assert run.advance(steps=500) is None
+
+
+def test_q_star_is_for_the_stated_gamma_or_else_the_inferred(debug):
+    run = debug(lake(), intent=Intent(alpha=0.5))
+    assert run.frame().script.gamma is None
+    run.advance()
+    assert (run.frame().settings.gamma, run.frame().script.gamma_text) == (0.9, "inferred γ 0.9")
+    assert debug(lake(), intent=Intent(gamma=0.5)).frame().script.gamma_text == "stated γ 0.5"
+
+
+@pytest.mark.parametrize("style", list(matrix.STYLES)[::3])
+def test_a_correct_script_is_never_stopped_and_its_results_are_its_own(debug, style):
+    alone = matrix.printed_alone(matrix.STYLES[style], "cliff")
+    run = debug(matrix.source(matrix.STYLES[style], "cliff"))
+    for _ in range(40):
+        assert run.advance(steps=1) is None
+        random.random(), np.random.random()
+    assert run.advance() is None
+    assert "".join(printed(run)) == alone.replace("\n", "")
+
+
+def test_a_crash_keeps_its_traceback_and_the_history(debug):
+    run = debug(lake(2, last="1 / 0"))
+    run.advance()
+    assert run.frame().script.at_end
+    assert printed(run)[-1] == "ZeroDivisionError: division by zero"
+    run.go_to(6)
+    assert run.q[14, 2] == 0.5
+
+
+def test_input_waits_for_an_answer(debug):
+    run = debug(lake(5, last="print(input('Name? ').upper())"))
+    with pytest.raises(InputError, match="waiting for its input"):
+        run.advance()
+    assert (run.question.prompt, run.step, run.q[14, 2]) == ("Name? ", 29, 0.9375)
+    run.answer("ada")
+    run.advance()
+    assert (printed(run)[-1], run.step, run.q[14, 2]) == ("ADA", 30, 0.96875)
+
+
+def test_signals_plots_and_programs_do_no_harm(debug):
+    last = "import os, signal, pylab; signal.signal(2, print); pylab.show(); print(os.system('echo hi'))"
+    run = debug(lake(1, last=last))
+    run.advance()
+    assert (run.ending.how, printed(run)[-2:]) == ("finished", ["hi", "0"])
+
+
+def test_the_corridor_tutorial_is_drawn_as_a_corridor(debug):
+    run = debug(CORRIDOR)
+    run.advance(episodes=1)
+    frame = run.frame()
+    assert (frame.world.layout.cells, frame.step, frame.agent, frame.q[4, 1]) == (("SFFFFG",), 6, 5, 0.1)
+    run.advance()
+    assert run.episodes == 4
+
+
+def test_a_table_that_grows_has_one_shape_throughout(debug):
+    run = debug(GROWING)
+    run.advance()
+    assert run.frame().curve.returns.tolist() == [1, 1]  # nothing says that the third has ended
+    assert {q.shape for _, q in tables_over_time(run.fork(), 9)} == {run.world.shape}
+    assert run.q[run.world.state_names.index("c"), 0] == 0.875
+
+
+def test_each_step_is_shown_in_its_own_world(debug):
+    cliff = "env = gym.make('CliffWalking-v1'); Q = np.zeros((48, 4)); env.reset(); env.step(0); env.step(0)"
+    run = debug(lake(2, last=cliff))
+    run.advance()
+    assert (run.frame().q.shape, run.fork().earliest) == ((48, 4), 12)
+    run.go_to(12)
+    assert (run.world.title, run.q[14, 2]) == ("FrozenLake", 0.75)
+
+
+def test_rival_tables_are_listed(debug):
+    run = debug(TWO_TABLES)
+    run.advance()
+    assert "Q1, Q2. Name one with --q" in run.frame().script.problem
+
+
+def test_a_network_is_shown_and_learns_as_it_does_alone(debug):
+    script = EXAMPLES / "deep_q.py"
+    alone = subprocess.run([sys.executable, script], capture_output=True, text=True).stdout
+    run = debug(script)
+    assert run.advance() is None
+    assert printed(run) == alone.splitlines()
+    run.go_to(5000)
+    assert "other values" in str(run.frame().explanation)
+    assert run.report.verdict == "not judged"
+
+
+@pytest.mark.parametrize(
+    ("writes", "lines"),
+    [
+        (["\r 10%", "\r100%", "\n", "done"], ["100%", "done"]),
+        (["\r---o-T", "\rab"], ["ab-o-T"]),
+        (["\x1b[41mS\x1b[0mF\r\n"], ["SF"]),
+        (["x" * 2 * LONGEST_LINE, "y"], ["x" * LONGEST_LINE] * 2 + ["y"]),
+        (["a\n" * 9000, "b"], ["a"] * (MOST_LINES - 1) + ["b"]),
+    ],
+)
+def test_output_is_kept_as_a_terminal_would_leave_it(writes, lines):
+    transcript = Transcript()
+    for text in writes:
+        transcript.write(text, 0)
+    assert [line.text for line in transcript.lines()] == lines

@@ -1,0 +1,90 @@
+"""What `qtui compare` prints."""
+
+import shlex
+from collections.abc import Sequence
+from typing import Any
+
+from qtui.agents.algorithms import RULES
+from qtui.agents.defaults import defaults_for
+from qtui.agents.experiments.plan import COARSE, Plan, describe, matters, typed
+from qtui.agents.experiments.results import Results
+from qtui.agents.experiments.study import Study
+from qtui.agents.notation import counted
+from qtui.agents.settings import LEVEL_OF, Settings, declared, flag_of
+from qtui.tui.cli.printing import Line, page, paragraph
+from qtui.tui.drawing.chart import draw_chart
+from qtui.tui.screens.compare.summary import findings, footnotes, how_it_did, table
+
+_CHART_HEIGHT = 18
+_SWEEP_HEIGHT = 12
+
+
+def report(study: Study, parts: Sequence[Results], opener: Sequence[str]) -> list[Line]:
+    """`opener` is the words of the command that opens the study's world."""
+    lines = [*paragraph(study.title, "bold"), *paragraph(caption(parts), "muted"), []]
+    charts = study.charts(parts, COARSE)
+    for chart in charts:
+        canvas = page(_SWEEP_HEIGHT if chart.sweep and len(charts) > 1 else _CHART_HEIGHT)
+        draw_chart(canvas, chart)
+        lines += [*(list(canvas.runs(y)) for y in range(canvas.height)), []]
+    lines += [*table(parts, page(0)), []]
+    if found := findings(parts):
+        width = max(len(finding.subject) for finding in found) + 2
+        for subject, text, ink in found:
+            lines += paragraph(text, ink, (subject.ljust(width), "bold"))
+        lines.append([])
+    lines += [*paragraph(" ".join(footnotes(parts)), "muted"), []]
+    return lines + _worst_run(parts[0], opener)
+
+
+def _worst_run(results: Results, opener: Sequence[str]) -> list[Line]:
+    plan, (variant, worst) = results.plan, results.worst()
+    settings = plan.run(variant, worst.k)
+    score = how_it_did(results, worst)
+    words = f"The worst run was seed {settings.seed} of {plan.label(variant)} ({score}). To open it:"
+    command = shlex.join([*opener, *options_for(defaults_for(plan.world)[0], settings)])
+    return [*paragraph(words), [(f"  {command}", "accent")]]
+
+
+def caption(parts: Sequence[Results]) -> str:
+    """How much was run, and with what settings."""
+    plan = parts[0].plan
+    first, sizes = plan.variants[0], "; ".join(map(_size, parts))
+    seeds = [] if "seed" in plan.varying else [f"seeds from {first.seed}"]
+    return " · ".join(filter(None, [sizes, *seeds, describe(first, _shared(plan))]))
+
+
+def _size(results: Results) -> str:
+    plan = results.plan
+    counts = [results.summaries[v].runs if v in results.summaries else 0 for v in range(len(plan.variants))]
+    runs = f"{min(counts):,} to " * (min(counts) < max(counts)) + counted(max(counts), "run")
+    return f"{runs} of {counted(plan.episodes, 'episode')}{' each' * (len(counts) > 1)}"
+
+
+def _shared(plan: Plan) -> list[str]:
+    """The settings that all variants share, and that a reader would want to know."""
+    first = plan.variants[0]
+    plain = Settings(max_steps=plan.world.time_limit, seed=first.seed)
+    always = {
+        "algorithm",
+        "alpha",
+        "gamma",
+        *LEVEL_OF.values(),
+        *(n for r in RULES.values() for n in r.settings),
+    }
+    return [
+        name
+        for name in declared()
+        if name not in plan.varying
+        and any(matters(name, variant) for variant in plan.variants)
+        and (name in always or getattr(first, name) != getattr(plain, name))
+    ]
+
+
+def options_for(base: Settings, wanted: Settings) -> list[str]:
+    """The command-line options that turn `base` into `wanted`."""
+    changes: dict[str, Any] = {"algorithm": wanted.algorithm, "seed": wanted.seed}
+    # More than one pass, since giving α or ε resets its decay.
+    while (reached := base.changed(**changes)) != wanted:
+        changes |= {n: getattr(wanted, n) for n in declared() if getattr(reached, n) != getattr(wanted, n)}
+    return [word for name in declared() if name in changes for word in (flag_of(name), typed(changes[name]))]

@@ -1,0 +1,120 @@
+"""Works out an insight into a frame, the quick parts first."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
+from time import perf_counter
+
+import numpy as np
+
+from qtui.agents.algorithms import RULES
+from qtui.agents.debugging.diagnosis import why_not_learning
+from qtui.agents.debugging.values import tables_over_time, writes_to
+from qtui.agents.exact.arrows import optimal_actions, value_error, wrong_arrows
+from qtui.agents.exact.policies import policy_value
+from qtui.agents.exact.solver import Solution, solve
+from qtui.agents.loop.records import NO_RECORDS
+from qtui.agents.settings import Settings
+from qtui.agents.timeline.frame import Frame
+from qtui.agents.timeline.timeline import Cell, Timeline
+from qtui.envs.errors import InputError
+from qtui.envs.world import Floats, World
+from qtui.tui.debugger.debugger import Cancelled
+from qtui.tui.debugger.insight import Answer, Insight, Interest, Past, ValueHistory
+
+_SAMPLES = 100
+_LISTED_WRITES = 200
+_SEARCH_SECONDS = 0.3  # for more of them
+_NO_GAMMA = "Q* depends on γ, which the script's updates have not shown. Run on, or state it with --gamma."
+_NO_MODEL = "There is no Q*: qtui has no transition table for the script's world."
+
+
+class Analysis:
+    def __init__(self, fork: Callable[[], Timeline]) -> None:
+        self._fork = fork
+        self.solved_at = 0.0
+        self._world: World | None = None
+        self._solutions: dict[tuple[float, float], Solution | str] = {}
+
+    def insights(
+        self, frame: Frame, interest: Interest, known: Insight, check_wanted: Callable[[bool], None]
+    ) -> Iterator[Insight]:
+        """Ever fuller ones. `check_wanted` may raise to cancel; it is told if the work serves `interest`."""
+        check = partial(check_wanted, False)
+        world, gamma, epsilon = frame.world, frame.settings.gamma, _epsilon_aimed_at(frame.settings)
+        if world is not self._world:
+            self._world, self._solutions = world, {}
+        if frame.script and frame.script.gamma is None:
+            yield (known := Insight(world, obstacle=_NO_GAMMA if world.model else _NO_MODEL))
+            if interest.cell:
+                value_history = self._biography(frame, interest.cell, partial(check_wanted, True))
+                yield replace(known, value_history=value_history)
+            return
+        if (gamma, epsilon) not in self._solutions:
+            yield (known := Insight(world))
+        best, aim = self._solve(world, gamma, 0.0, check), self._solve(world, gamma, epsilon, check)
+        known = replace(
+            known,
+            world=world,
+            obstacle=aim if isinstance(aim, str) else "",
+            best=None if isinstance(best, str) else best.start_value,
+            greedy=tuple(policy_value(world, side.q, gamma) for side in frame.sides if world.model),
+            diagnosis=why_not_learning(frame),
+            answer=None,
+            wrong=None,
+            error=None,
+        )
+        if not isinstance(aim, str):
+            answer = Answer(aim.q, optimal_actions(world, aim), aim.reachable, epsilon)
+            wrong, error = wrong_arrows(world, frame.q, aim), value_error(world, frame.q, aim)
+            known = replace(known, answer=answer, wrong=wrong, error=error)
+        yield known
+        check = partial(check_wanted, True)
+        if interest.errors and not isinstance(aim, str):
+            errors = self._past(frame, lambda q: value_error(world, q, aim), check)
+            yield (known := replace(known, errors=errors))
+        if interest.cell:
+            yield replace(known, value_history=self._biography(frame, interest.cell, check))
+
+    def _solve(self, world: World, gamma: float, epsilon: float, check: Callable[[], None]) -> Solution | str:
+        if (gamma, epsilon) not in self._solutions:
+            self._solutions = dict(list(self._solutions.items())[-3:])
+            try:
+                self._solutions[gamma, epsilon] = solve(world, gamma, epsilon, checkpoint=check)
+            except InputError as error:
+                self._solutions[gamma, epsilon] = str(error)
+            self.solved_at = perf_counter()
+        return self._solutions[gamma, epsilon]
+
+    def _fork_at(self, frame: Frame, check: Callable[[], None]) -> Timeline:
+        fork = self._fork()
+        check()
+        if fork.world.shape != frame.world.shape:
+            raise Cancelled
+        fork.go_to(min(frame.step, fork.step), check)
+        return fork
+
+    def _past(self, frame: Frame, measure: Callable[[Floats], float], check: Callable[[], None]) -> Past:
+        samples = [
+            (step, measure(q)) for step, q in tables_over_time(self._fork_at(frame, check), _SAMPLES, check)
+        ]
+        return Past(*np.array(samples, dtype=float).T)
+
+    def _biography(self, frame: Frame, cell: Cell, check: Callable[[], None]) -> ValueHistory:
+        if not (cell[0] < frame.q.shape[0] and cell[1] < frame.q.shape[1]):
+            raise Cancelled
+        past = self._past(frame, lambda q: float(q[cell]), check)
+        batches, began, whole = [NO_RECORDS], perf_counter(), True
+        for batch in writes_to(self._fork_at(frame, check), cell, check):
+            batches.append(batch[:_LISTED_WRITES])
+            if sum(map(len, batches)) >= _LISTED_WRITES or perf_counter() - began > _SEARCH_SECONDS:
+                whole = False
+                break
+        return ValueHistory(cell, past, np.concatenate(batches)[:_LISTED_WRITES], whole)
+
+
+def _epsilon_aimed_at(settings: Settings) -> float:
+    """An on-policy rule learns the values of the ε that it ends up with."""
+    if not RULES[settings.algorithm].on_policy or settings.exploration != "epsilon-greedy":
+        return 0.0
+    return settings.epsilon if settings.exploration_decay == "constant" else settings.exploration_floor

@@ -1,0 +1,348 @@
+"""What the keys that move through time do. It has no thread and no screen of its own."""
+
+from collections import deque
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from time import perf_counter
+
+from qtui.agents.debugging.trial import Transition, try_greedy
+from qtui.agents.debugging.values import source_of
+from qtui.agents.explain.explanation import TARGET
+from qtui.agents.presets import PRESETS
+from qtui.agents.run.duel import Duel, runs_in
+from qtui.agents.run.run import Run
+from qtui.agents.settings import LARGEST
+from qtui.agents.timeline.breakpoints import Hit
+from qtui.agents.timeline.frame import Frame
+from qtui.agents.timeline.timeline import Progress, Timeline
+from qtui.envs.errors import InputError
+from qtui.tui.debugger.pace import Pace
+from qtui.tui.debugger.scene import FULL_SPEED, SPEEDS, USUAL_SPEED, Activity, Inside, Notice, Scene
+
+_TRAIL = 4
+_QUICK_TO_TEST = 4096  # states
+_TURN = 0.012  # seconds of learning between looks at the keys
+_TEST_SECONDS, _TEST_STRIDE = 2.5, 0.12  # at most, in all and for each step
+
+
+class Cancelled(Exception):
+    """Raised from `Debugger.report` to end a long job."""
+
+
+class Debugger:
+    # Told, often, how a long job is going.
+    report: Callable[[str], object] = staticmethod(lambda text: None)
+    # Told of a slow job that cannot report as it goes.
+    announce: Callable[[str], object] = staticmethod(lambda text: None)
+    # Given a run that is about to be replaced, while it holds unsaved work.
+    keep: Callable[[Run | Duel], object] = staticmethod(lambda run: None)
+
+    def __init__(
+        self, timeline: Timeline, speed: float = USUAL_SPEED, clock: Callable[[], float] = perf_counter
+    ) -> None:
+        self.timeline, self.speed, self._clock = timeline, speed, clock
+        self.activity = Activity.PAUSED
+        self.notice = Notice(" ".join(timeline.world.notes))
+        self.inside: Inside | None = None
+        self._pace = Pace(speed, clock())
+        self._trail: deque[int] = deque(maxlen=_TRAIL)
+        self._trail_step = 0
+        self._test: deque[Transition] = deque()
+        self._after_test = Activity.PAUSED, Notice()
+        self._attempts = 0
+        self.mark_saved()
+        for run in runs_in(timeline) if isinstance(timeline, Run | Duel) else ():
+            run.patient = False  # keys are answered while the compiler works
+
+    @property
+    def run(self) -> Run | None:
+        """The built-in learner behind the timeline, if there is one."""
+        timeline = self.timeline.first if isinstance(self.timeline, Duel) else self.timeline
+        return timeline if isinstance(timeline, Run) else None
+
+    def mark_saved(self) -> None:
+        self._saved = self._work_done()
+
+    @property
+    def unsaved(self) -> bool:
+        return bool(self.run and self.run.history.furthest > 0 and self._saved != self._work_done())
+
+    def _work_done(self) -> object:
+        history = self.run.history if self.run else None
+        return history and (id(history), history.furthest, sum(map(len, history.changes.values())))
+
+    def scene(self) -> Scene:
+        frame = self.timeline.frame()
+        if not self._test and frame.step != self._trail_step:
+            if (
+                frame.step != self._trail_step + 1
+                or not frame.update
+                or frame.update.experience.episode_step == 1
+            ):
+                self._trail.clear()
+            self._trail.extend([frame.update.experience.state] if frame.update else [])
+            self._trail_step = frame.step
+        return Scene(
+            latest=frame,
+            activity=self.activity,
+            speed=self.speed,
+            rate=self._pace.rate,
+            inside=self.inside,
+            trail=tuple(self._trail),
+            stride=self._test[0] if self._test else None,
+            breakpoints=self.timeline.breakpoints,
+            notice=self.notice,
+            preset=self.run.preset if self.run else "",
+            unsaved=self.unsaved,
+        )
+
+    def during_job(self, shown: Scene) -> Scene:
+        """What to show while a long job goes on."""
+        return shown
+
+    def say(self, text: str, ink: str = "accent") -> None:
+        self.notice = Notice(text, ink)
+
+    # What goes on between commands
+
+    def wait(self) -> float | None:
+        """Seconds until there is `work`; None if there will be none."""
+        busy = self.activity.moving or self.activity is Activity.TESTING
+        return max(self._pace.next_at - self._clock(), 0) if busy else None
+
+    def work(self) -> None:
+        now = self._clock()
+        steps = self._pace.due(now)
+        if self.activity is Activity.TESTING:
+            for _ in range(min(steps, len(self._test))):
+                self._trail.append(self._test.popleft().next_state)
+            if not self._test:
+                self.end_test()
+            return
+
+        def take_turns() -> None:
+            if self._clock() - now > _TURN:
+                raise Cancelled
+
+        with suppress(Cancelled):
+            self._advance(steps, LARGEST, take_turns)
+        self._pace.reached(self.timeline.step, self._clock())
+
+    def _advance(self, steps: int, episodes: int, progress: Progress) -> None:
+        lesson = PRESETS.get(self.run.preset) if self.run else None
+        last = lesson.episodes if lesson and self.timeline.episodes < lesson.episodes else LARGEST
+        try:
+            hit = self.timeline.advance(
+                steps=steps, episodes=min(episodes, last - self.timeline.episodes), progress=progress
+            )
+        except Cancelled:
+            if self.timeline.episodes < last:
+                raise
+            hit = None
+        if hit:
+            self._stopped_by(hit)
+        elif self.timeline.episodes >= last:
+            self.activity = Activity.PAUSED
+            self.test(f"All {last:,} episodes are done. Test")
+            self.notice = self._after_test[1]
+        elif self.timeline.finished:
+            self.activity = Activity.PAUSED
+
+    def _stopped_by(self, hit: Hit) -> None:
+        self.activity = Activity.PAUSED
+        self.say(f"Breakpoint: {'; '.join(hit.conditions)}", "updated")
+
+    def _job(self, describe: Callable[[], str]) -> Progress:
+        return lambda: self.report(describe())
+
+    def _set_going(self, activity: Activity) -> None:
+        self.activity, self.inside = activity, None
+        self._pace = Pace(FULL_SPEED if activity is Activity.CONTINUING else self.speed, self._clock())
+        if isinstance(self.timeline, Run | Duel) and self._pace.speed > USUAL_SPEED:
+            self.timeline.warm_up()
+
+    def settle(self) -> None:
+        """Leave an update that is half shown: it has not happened, unless a person made the move."""
+        if self.inside and self.activity is not Activity.BY_HAND:
+            before = self.inside.before
+            self.timeline.go_to(before.step)
+            if (
+                isinstance(self.timeline, Run | Duel)
+                and before.furthest == before.step
+                and before.world.model
+            ):
+                for run in runs_in(self.timeline):
+                    run.history.forget_after(before.step)  # else it would count as a future for `u`
+        self.inside = None
+
+    @contextmanager
+    def as_shown(self) -> Iterator[None]:
+        """For the while, put the timeline before an update that is only half shown."""
+        step = self.timeline.step
+        self.timeline.go_to(self.inside.before.step if self.inside else step)
+        try:
+            yield
+        finally:
+            self.timeline.go_to(step)
+
+    def pause(self) -> None:
+        if self.activity is Activity.BY_HAND:
+            self.inside = None
+        self.activity = Activity.PAUSED
+
+    def stand_still(self) -> None:
+        self.settle()
+        self.pause()
+
+    # Commands
+
+    def run_or_pause(self) -> None:
+        if self.activity.moving:
+            self.pause()
+        else:
+            self.set_running()
+
+    def set_running(self) -> None:
+        self._set_going(Activity.RUNNING)
+
+    def change_speed(self, direction: int) -> None:
+        beyond = [speed for speed in SPEEDS[::direction] if (speed - self.speed) * direction > 0]
+        self.speed = beyond[0] if beyond else self.speed
+        if self.activity is Activity.RUNNING:
+            self._set_going(Activity.RUNNING)
+
+    def step_into(self) -> None:
+        self.pause()
+        if not self.inside and self.timeline.finished:
+            return
+        before, shown = self.inside or (self.timeline.frame(), ())
+        self.timeline.go_to(before.step + 1, self._job(lambda: "Taking a step"))
+        if self.timeline.step > before.step:
+            self._show_phases(before, len(shown) + 1)
+
+    def step_out(self) -> None:
+        self.pause()
+        if self.inside and len(self.inside.phases) == 1:
+            self.settle()
+        elif self.inside:
+            self._show_phases(self.inside.before, len(self.inside.phases) - 1)
+        else:
+            self.previous()
+            before = self.timeline.frame()
+            self.timeline.go_to(before.step + 1)
+            self._show_phases(before, len(_phases(self.timeline.frame())) - 1)
+            if not self.inside:
+                self.previous()
+
+    def _show_phases(self, before: Frame, count: int) -> None:
+        phases = _phases(self.timeline.frame())
+        alike = self.timeline.world.shape == before.world.shape  # a script may move to another world
+        self.inside = Inside(before, phases[:count]) if alike and count < len(phases) else None
+
+    def next(self) -> None:
+        self.stand_still()
+        self._advance(1, LARGEST, self._job(lambda: "Taking a step"))
+
+    def previous(self) -> None:
+        self.pause()
+        self._go_back(self.timeline.step - 1)
+
+    def finish_episode(self) -> None:
+        self.stand_still()
+        self._advance(
+            LARGEST, 1, self._job(lambda: f"{self.timeline.cursor.episode_step:,} steps into the episode")
+        )
+
+    def previous_episode(self) -> None:
+        self.stand_still()
+        cursor = self.timeline.cursor
+        if cursor.episode_step:
+            self._go_back(cursor.step - cursor.episode_step)
+        elif update := self.timeline.frame().update:
+            self._go_back(cursor.step - update.experience.episode_step)
+        else:
+            self._go_back(-1)
+
+    def _go_back(self, step: int) -> None:
+        if self.timeline.step <= self.timeline.earliest:
+            raise InputError(
+                "This is the start." if self.timeline.step == 0 else "History holds nothing earlier."
+            )
+        self.go_to(max(step, self.timeline.earliest))
+
+    def carry_on(self) -> None:
+        self._set_going(Activity.CONTINUING)
+        if not any(point.enabled for point in self.timeline.breakpoints):
+            self.say("There is no breakpoint to stop at: b sets one, and space pauses.")
+
+    def search_back(self) -> None:
+        self.stand_still()
+        if not any(point.enabled for point in self.timeline.breakpoints):
+            raise InputError("There is no breakpoint to go back to: b sets one.")
+        origin = self.timeline.step
+        hit = self.timeline.search_back(
+            self._job(lambda: f"Searching back: {1 - self.timeline.step / origin:.0%}")
+        )
+        if hit:
+            self._stopped_by(hit)
+        else:
+            self.say("No earlier step hits a breakpoint.")
+
+    def go_to(self, step: int) -> None:
+        self.inside, self.activity = None, Activity.PAUSED
+        if step < self.timeline.earliest:
+            raise InputError(f"History goes back to step {self.timeline.earliest:,}.")
+        self.timeline.go_to(step, self._job(lambda: f"Going to {step:,}: {self.timeline.step / step:.0%}"))
+
+    def go_by(self, steps: int) -> None:
+        self.settle()
+        self.go_to(max(self.timeline.step + steps, 0))
+
+    def go_to_episode(self, episode: int) -> None:
+        self.inside, self.activity = None, Activity.PAUSED
+        job = self._job(lambda: f"Going to episode {episode:,}: {self.timeline.episodes / episode:.0%}")
+        self.timeline.go_to_episode(episode, job)
+        if self.timeline.frame().episode > episode:
+            self.say(f"History no longer holds episode {episode:,}.")
+
+    def follow_to_source(self) -> None:
+        self.pause()
+        (state, _), step = source_of(self.timeline.fork())
+        self.go_to(step)
+        self.say(
+            f"This update wrote the value of state {state} that was bootstrapped from. y goes further back."
+        )
+
+    def test(self, title: str = "Test") -> None:
+        """Animate one episode of the greedy policy, report, and go on as before."""
+        self.settle()
+        frame = self.timeline.frame()
+        if not (frame.world.model or frame.world.live):
+            raise InputError("A test needs an environment to act in, and qtui has none of this script's.")
+        if len(frame.q) > _QUICK_TO_TEST:
+            self.announce("Testing. On so large a map that takes a few seconds.")
+        trials = [try_greedy(side.world, side.q, side.settings, self._attempts) for side in frame.sides]
+        names = [f"{side.algorithm} " if frame.rival else "" for side in frame.sides]
+        result = " ".join(name + trial.summary for name, trial in zip(names, trials, strict=True))
+        self._attempts += 1
+        self._after_test = self.activity, Notice(f"{title}: {result}", "accent")
+        self._test.extend([*trials[0].path, trials[0].path[-1]])  # the last stays a moment longer
+        self._trail.clear()
+        speed = max(1 / _TEST_STRIDE, len(self._test) / _TEST_SECONDS)
+        self.activity, self._pace = Activity.TESTING, Pace(speed, self._clock() + 1 / speed)
+
+    def end_test(self) -> None:
+        if self.activity is Activity.TESTING:
+            self._test.clear()
+            self._trail_step = -2
+            activity, self.notice = self._after_test
+            self._set_going(activity)
+
+
+def _phases(frame: Frame) -> tuple[str, ...]:
+    """Side by side, those of either run."""
+    ours, theirs = (
+        side.explanation.phases if side and side.explanation else [] for side in (frame, frame.rival)
+    )
+    at = ours.index(TARGET) if TARGET in ours else len(ours)
+    return (*ours[:at], *(phase for phase in theirs if phase not in ours), *ours[at:])

@@ -1,0 +1,54 @@
+"""What takes longer to work out than a frame: the right answer, and the table's past."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from qtui.agents.loop.records import Records
+from qtui.agents.timeline.timeline import Cell
+from qtui.envs.world import Bools, Floats, World
+
+
+class Interest(NamedTuple):
+    """What is on show, beyond what is always worked out."""
+
+    cell: Cell | None = None
+    errors: bool = False
+
+
+class Answer(NamedTuple):
+    """The values that the algorithm is heading for."""
+
+    q: Floats
+    optimal: Bools
+    reachable: Bools
+    epsilon: float  # above 0, these are the best ε-greedy policy's and not Q*
+
+    @property
+    def name(self) -> str:
+        return "Qε" if self.epsilon else "Q*"
+
+
+class Past(NamedTuple):
+    steps: Floats
+    values: Floats
+
+
+class ValueHistory(NamedTuple):
+    cell: Cell
+    past: Past
+    writes: Records  # the latest first
+    all_writes: bool
+
+
+@dataclass(frozen=True)
+class Insight:
+    world: World | None = None  # that all this is about
+    answer: Answer | None = None
+    obstacle: str = ""  # why there is no answer
+    best: float | None = None  # the start's value under the best policy
+    greedy: tuple[float, ...] = ()  # and under each run's greedy policy
+    wrong: Bools | None = None  # by state
+    error: float | None = None
+    diagnosis: str = ""
+    errors: Past | None = None
+    value_history: ValueHistory | None = None

@@ -1,0 +1,69 @@
+"""What the panes are given to draw. None of it ever changes."""
+
+import math
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import NamedTuple
+
+from qtui.agents.debugging.trial import Transition
+from qtui.agents.timeline.breakpoints import Breakpoint
+from qtui.agents.timeline.frame import Frame
+
+FULL_SPEED = math.inf
+SPEEDS = (1, 2, 5, 10, 30, 100, 300, 1000, 10_000, 100_000, FULL_SPEED)
+USUAL_SPEED = 10
+_FASTEST_TO_FOLLOW = 100
+
+
+class Activity(StrEnum):
+    PAUSED = "paused"
+    RUNNING = "running"
+    CONTINUING = "running to a breakpoint"
+    SEARCHING = "searching"
+    TESTING = "testing"
+    BY_HAND = "playing by hand"
+
+    @property
+    def moving(self) -> bool:
+        return self in (Activity.RUNNING, Activity.CONTINUING)
+
+
+class Notice(NamedTuple):
+    text: str = ""
+    ink: str = "accent"
+
+
+class Inside(NamedTuple):
+    """Part of the way through an update."""
+
+    before: Frame
+    phases: tuple[str, ...]  # those shown so far
+
+
+@dataclass(frozen=True)
+class Scene:
+    latest: Frame
+    activity: Activity = Activity.PAUSED
+    speed: float = USUAL_SPEED
+    rate: float = 0.0  # measured, in steps a second
+    inside: Inside | None = None
+    trail: tuple[int, ...] = ()  # the states just left, the latest last
+    stride: Transition | None = None  # of a test
+    breakpoints: tuple[Breakpoint, ...] = ()
+    notice: Notice = Notice()  # noqa: RUF009
+    preset: str = ""
+    unsaved: bool = False
+
+    @property
+    def frame(self) -> Frame:
+        """The one whose table is on show: nothing changes before the update's own phase."""
+        return self.inside.before if self.inside else self.latest
+
+    @property
+    def moving(self) -> bool:
+        return self.activity.moving
+
+    @property
+    def blurred(self) -> bool:
+        """Whether steps pass too quickly for the eye to follow one."""
+        return self.activity is Activity.CONTINUING or (self.moving and self.speed > _FASTEST_TO_FOLLOW)

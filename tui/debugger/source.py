@@ -1,0 +1,40 @@
+"""What the screen needs of whatever feeds it: a `Player`, or a presenter's run from afar."""
+
+from collections.abc import Callable
+from concurrent.futures import Future
+from typing import Any, Protocol, TypeVar
+
+from qtui.tui.debugger.debugger import Debugger
+from qtui.tui.debugger.insight import Insight, Interest
+from qtui.tui.debugger.scene import Scene
+
+Result = TypeVar("Result")
+Order = Callable[[Debugger], Any]
+
+
+class SceneSource(Protocol):
+    scene: Scene
+    on_change: Callable[[], object]  # these two may be called from any thread
+    on_crash: Callable[[BaseException], object]
+
+    @property
+    def insight(self) -> Insight: ...
+
+    @property
+    def busy(self) -> bool:
+        """Whether `scene` has yet to show an order's result."""
+
+    def start(self) -> None: ...
+
+    def do(self, order: Order) -> None:
+        """Carry out a user's command. An InputError becomes the notice."""
+
+    def ask(self, question: Callable[[Debugger], Result]) -> Future[Result]:
+        """Get an answer from the run's thread, without disturbing what is shown."""
+
+    def wonder(self, interest: Interest) -> None: ...
+
+    def cancel(self) -> None:
+        """End a long job."""
+
+    def close(self) -> None: ...

@@ -1,0 +1,66 @@
+"""Everything that the panes draw from."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from qtui.agents.timeline.frame import Frame
+from qtui.agents.timeline.timeline import Cell
+from qtui.envs.world import World
+from qtui.tui.debugger.insight import Insight
+from qtui.tui.debugger.scene import Scene
+from qtui.tui.panes.side import Side
+from qtui.tui.panes.view_state import ViewState
+
+
+@dataclass(frozen=True)
+class DrawContext:
+    scene: Scene
+    latest_insight: Insight
+    view_state: ViewState
+
+    @property
+    def frame(self) -> Frame:
+        return self.scene.frame
+
+    @property
+    def world(self) -> World:
+        return self.frame.world
+
+    @cached_property
+    def insight(self) -> Insight:
+        """Empty while the latest is still about another world."""
+        return self.latest_insight if self.latest_insight.world is self.world else Insight()
+
+    @cached_property
+    def sides(self) -> list[Side]:
+        scene, frame = self.scene, self.frame
+        phases, quiet = scene.inside.phases if scene.inside else None, scene.blurred or bool(scene.stride)
+        exact = self.view_state.view == "Q*" and self.world.model is not None
+        trail = () if scene.blurred else scene.trail
+        sides = [Side(frame, scene.latest, phases, scene.stride, quiet, trail, exact)]
+        if frame.rival and scene.latest.rival:
+            sides.append(Side(frame.rival, scene.latest.rival, phases, None, quiet, (), exact))
+        return sides
+
+    @property
+    def selected(self) -> int | None:
+        state = self.view_state.state
+        return state if state is not None and state < self.world.shape[0] else None
+
+    @cached_property
+    def cell(self) -> Cell:
+        """The value to ask about: the selected one, or else the one just updated."""
+        side = self.sides[0]
+        state = side.focus if self.selected is None else self.selected
+        count, action = len(self.world.actions_in(state)), self.view_state.action
+        if self.selected is not None and action is not None:
+            return state, min(action, count - 1)
+        if side.updated and side.updated[0] == state:
+            return side.updated
+        return state, int(np.argmax(self.frame.q[state, :count]))
+
+    def following(self, state: int) -> int | None:
+        """What a view should keep in sight. At speed it stays still."""
+        return self.selected if self.selected is not None else None if self.scene.blurred else state

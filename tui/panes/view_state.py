@@ -1,0 +1,47 @@
+"""Where one viewer is looking. None of this touches the run."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from qtui.envs.world import World
+from qtui.tui.debugger.scene import Notice
+from qtui.tui.drawing.canvas import DrawCache
+
+Pane = Literal["world", "table", "control"]
+PANES: tuple[Pane, ...] = ("world", "table", "control")
+
+
+@dataclass
+class ViewState:
+    steers: bool = True  # false for one who follows a presenter
+    pane: Pane = "world"  # the one that the arrow keys work in
+    state: int | None = None  # None follows the agent
+    action: int | None = None
+    view: str = "values"
+    tab: str = "Update"
+    row: int = 0  # of the tab's list
+    curve_of_steps: bool = False
+    notice: Notice = field(default_factory=Notice)
+    draw_cache: DrawCache = field(default_factory=DrawCache)
+    _shape: tuple[int, int] | None = None
+    _scrolled: dict[str, int] = field(default_factory=dict)
+
+    def arrive_in(self, world: World) -> None:
+        """A selection and a view belong to one world, though they outlast an edit."""
+        if self._shape not in (None, world.shape):
+            self.state, self.action, self.view, self.row = None, None, "values", 0
+        self._shape = world.shape
+
+    def scroll(self, name: str, towards: int | None, shown: int, total: int) -> int:
+        """The first of `shown` lines to draw. It jumps, and seldom, since scrolling repaints them all."""
+        first = self._scrolled.get(name, 0)
+        margin = 1 if shown > 8 else 0
+        if towards is not None and not first + margin <= towards < first + shown - margin:
+            first = towards - shown // 2
+        self._scrolled[name] = first = max(0, min(first, total - shown))
+        return first
+
+
+def act(command: str, *arguments: int | str) -> str:
+    """The Textual action for a click that runs a command."""
+    return f"do({command!r}, {arguments!r})"

@@ -1,0 +1,119 @@
+"""A prompt with ready-made choices."""
+
+from collections.abc import Callable, Sequence
+from typing import ClassVar, NamedTuple
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.content import Content
+from textual.widgets import Input, OptionList, Static
+
+from qtui.tui.screens.dialogs.dialog import Answer
+from qtui.tui.screens.dialogs.field import caught_up
+from qtui.tui.screens.dialogs.prompt import Prompt
+
+_MOST_ROWS = 13
+
+
+class PickerItem(NamedTuple):
+    text: str
+    summary: str
+    about: str = ""  # shown while it is highlighted
+
+
+class Picker(Prompt[Answer]):
+    """If it `completes`, typing narrows the list, and part of a choice stands for all of it."""
+
+    DEFAULT_CSS = """
+    Picker OptionList, Picker OptionList:focus {
+        max-height: 50vh; padding: 0; margin-bottom: 1; border: none;
+        background: $background; text-wrap: nowrap; text-overflow: ellipsis;
+        & > .option-list--option-highlighted {
+            color: $block-cursor-foreground; background: $block-cursor-background;
+        }
+    }
+    Picker .about { min-height: 3; }
+    """
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("down", "highlight(1)", priority=True),
+        Binding("up", "highlight(-1)", priority=True),
+    ]
+    KEYS = "type, or ↑ ↓ · enter: ok · esc: cancel"
+
+    def __init__(
+        self,
+        title: str,
+        about: str,
+        accept: Callable[[str], Answer],
+        choices: Sequence[PickerItem],
+        *,
+        completes: bool = False,
+    ) -> None:
+        super().__init__(title, about, accept)
+        self._choices = self._shown = choices
+        self._completes = completes
+        self._list = OptionList()
+        self._list.can_focus = False
+        self._list.styles.height = min(len(choices), _MOST_ROWS)
+        self._listed_for: str | None = None
+
+    def contents(self) -> ComposeResult:
+        yield self.line
+        yield self._list
+        yield Static(self.text(self._about), classes="about")
+
+    def on_mount(self) -> None:
+        self._narrow()
+
+    def on_input_changed(self, event: Input.Changed) -> None:
+        self._narrow()
+
+    def _narrow(self) -> None:
+        typed = self.line.value.strip().lower()
+        if typed == self._listed_for:
+            return
+        self._listed_for = typed
+        if self._completes:
+            matching = (
+                choice
+                for choice in self._choices
+                if all(word in choice.text.lower() for word in typed.split())
+            )
+            self._shown = sorted(
+                matching,
+                key=lambda choice: (choice.text.lower() != typed, not choice.text.lower().startswith(typed)),
+            )
+        width = min(max((len(choice.text) for choice in self._choices), default=0), 40) + 2
+        self._list.set_options(
+            Content.assemble(
+                self.text(f"{choice.text}  ".ljust(width)), self.text(choice.summary).stylize("italic")
+            )
+            for choice in self._shown
+        )
+        self._list.highlighted = 0 if self._completes and typed and self._shown else None
+        self._describe()
+
+    def _highlighted(self) -> PickerItem | None:
+        return None if self._list.highlighted is None else self._shown[self._list.highlighted]
+
+    def _describe(self) -> None:
+        choice = self._highlighted()
+        self.query_one(".about", Static).update(self.text((choice and choice.about) or self._about))
+        self.complain("")
+
+    async def action_highlight(self, direction: int) -> None:
+        await caught_up(self.line)
+        self._narrow()
+        (self._list.action_cursor_down if direction > 0 else self._list.action_cursor_up)()
+        if choice := self._highlighted():
+            self._listed_for = choice.text.strip().lower()
+            self.line.value, self.line.cursor_position = choice.text, len(choice.text)
+        self._describe()
+
+    def typed(self) -> str:
+        self._narrow()
+        choice = self._highlighted()
+        return choice.text if choice else self.line.value
+
+    async def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
+        await self.action_accept()

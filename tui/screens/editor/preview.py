@@ -1,0 +1,41 @@
+"""A drawing as the panes take it: new cells on the old world, with no transition table built."""
+
+from dataclasses import dataclass, replace
+
+from qtui.agents.timeline.frame import Frame
+from qtui.envs.maps.building import acting_cells, map_layout
+from qtui.envs.maps.grid import GridMap
+from qtui.envs.world import World
+from qtui.tui.debugger.scene import Notice, Scene
+from qtui.tui.panes.view_state import ViewState
+from qtui.tui.screens.editor.drawing import first_start
+
+
+@dataclass
+class EditorViewState(ViewState):
+    by_mouse: bool = False
+
+    def scroll(self, name: str, towards: int | None, shown: int, total: int) -> int:
+        """The grid never moves from under the mouse."""
+        return super().scroll(name, None if self.by_mouse and "world" in name else towards, shown, total)
+
+
+def preview(scene: Scene, grid: GridMap) -> Scene:
+    world = replace(scene.frame.world, acts=acting_cells(grid), layout=map_layout(grid))
+    return replace(scene, latest=_quiet(scene.frame, world, grid), inside=None, trail=(), notice=Notice())
+
+
+def _quiet(frame: Frame, world: World, grid: GridMap) -> Frame:
+    """Without the latest update's marks, and with the agent out of the way of what is painted on it."""
+    state = frame.cursor.state
+    if not world.acts[state]:
+        start = first_start(grid)
+        state = start[0] * grid.shape[1] + start[1] if start else int(world.acts.argmax())
+    return replace(
+        frame,
+        world=world,
+        cursor=frame.cursor._replace(state=state),
+        update=None,
+        explanation=None,
+        rival=frame.rival and _quiet(frame.rival, world, grid),
+    )

@@ -1,0 +1,140 @@
+"""The screen with the three panes: commands go up from it, and scenes come down to it."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from copy import copy
+from inspect import isawaitable
+from typing import Any, TypeVar
+
+from textual import events
+from textual.app import ComposeResult
+from textual.message import Message
+from textual.screen import Screen
+
+from qtui.envs.errors import InputError
+from qtui.tui.debugger.insight import Interest
+from qtui.tui.debugger.scene import Notice
+from qtui.tui.debugger.source import SceneSource
+from qtui.tui.drawing.canvas import Canvas
+from qtui.tui.panes.board import draw_board
+from qtui.tui.panes.bottom_lines import Hint
+from qtui.tui.panes.draw_context import DrawContext
+from qtui.tui.panes.view_state import ViewState, act
+from qtui.tui.screens.command import Group, Power
+from qtui.tui.screens.surface import Surface
+from qtui.tui.terminal.internals import bind_keys
+
+Answer = TypeVar("Answer")
+
+_PATIENCE = 0.05  # seconds
+
+
+class MainScreen(Screen[None]):
+    """The three panes, and the keys of the commands in `groups`."""
+
+    class Changed(Message):
+        def can_replace(self, message: Message) -> bool:
+            return isinstance(message, MainScreen.Changed)
+
+    def __init__(self, source: SceneSource, powers: Power, groups: Sequence[Group]) -> None:
+        super().__init__(id="_default")
+        self.groups = groups
+        self.commands = {command.name: command for group in groups for command in group.commands}
+        for command in self.commands.values():
+            bind_keys(self, {key: act(command.name, *arguments) for key, arguments in command.keys.items()})
+        self.source, self.powers = source, powers
+        self.view_state = ViewState(steers=Power.STEER in powers)
+        self.audience = ""  # for the top line, such as "12 watching"
+        self.surface = Surface(self._draw)
+        self._source_started = False
+
+    def compose(self) -> ComposeResult:
+        yield self.surface
+
+    def on_mount(self) -> None:
+        self.source.on_change = lambda: self.post_message(self.Changed())
+        self.source.on_crash = lambda error: self.call_later(_raise, error)
+        self.call_after_refresh(self._start_source)
+
+    def _start_source(self) -> None:
+        """After the first paint, or at the first command: its dialog would put that paint off."""
+        if not self._source_started:
+            self._source_started = True
+            self.source.start()
+
+    def on_unmount(self) -> None:
+        self.source.close()
+
+    def on_main_screen_changed(self) -> None:
+        self.surface.redraw()
+
+    @property
+    def context(self) -> DrawContext:
+        return DrawContext(self.source.scene, self.source.insight, self.view_state)
+
+    def allows(self, name: str) -> bool:
+        return self.commands[name].needs in self.powers
+
+    def _draw(self, canvas: Canvas) -> None:
+        context = self.context
+        self.view_state.arrive_in(context.world)
+        hints = [
+            Hint(command.key_names[0], command.hint(context), name, command.rank)
+            for name, command in self.commands.items()
+            if self.allows(name) and command.hint(context)
+        ]
+        draw_board(canvas, context, hints, self.allows, self.audience)
+        tab = self.view_state.tab
+        self.source.wonder(Interest(context.cell if tab == "History" else None, tab == "Error"))
+
+    async def action_do(self, name: str, arguments: tuple[Any, ...] = ()) -> None:
+        self._start_source()
+        await self._caught_up()
+        before = copy(self.view_state)
+        self.view_state.notice = Notice()
+        try:
+            self.commands[name].check(self.powers)
+            if isawaitable(result := self.commands[name].do(self, *arguments)):
+                await result
+        except InputError as error:
+            self.view_state.notice = Notice(str(error), "bad")
+        if self.view_state != before:
+            self.surface.redraw()
+
+    async def _caught_up(self) -> None:
+        """Let a key typed hard on another's heels see what that one did, unless it is a long job."""
+        if self.source.busy:
+            await asyncio.wait(
+                [asyncio.wrap_future(self.source.ask(lambda debugger: None))], timeout=_PATIENCE
+            )
+
+    def say(self, text: str, ink: str = "accent") -> None:
+        """Show a message until the next key."""
+        self.view_state.notice = Notice(text, ink)
+        self.surface.redraw()
+
+    async def ask(
+        self, dialog: Screen[Answer | None], then: Callable[[Answer], object] = lambda answer: None
+    ) -> None:
+        """Open a dialog, and pass on its answer unless it is cancelled."""
+
+        def answered(answer: Answer | None) -> None:
+            if answer is not None:
+                then(answer)
+
+        await self.app.push_screen(dialog, answered)
+
+    async def on_mouse_scroll_down(self, event: events.MouseScrollDown) -> None:
+        await self._wheel(event, 1)
+
+    async def on_mouse_scroll_up(self, event: events.MouseScrollUp) -> None:
+        await self._wheel(event, -1)
+
+    async def _wheel(self, event: events.MouseEvent, rows: int) -> None:
+        under = self.surface.canvas.actions_at(event.x, event.y)
+        pane = next((pane for pane in ("world", "table") if act("focus", pane) in under), "control")
+        await self.action_do("wheel", (pane, rows))
+
+
+def _raise(error: BaseException) -> None:
+    raise error

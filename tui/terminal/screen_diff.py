@@ -1,0 +1,122 @@
+"""The screen that Textual wants beside the one that the terminal has, so that only the difference travels.
+
+However many frames Textual draws while the link is busy, there is never more to send than one screen.
+"""
+
+import re
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
+
+from rich.cells import cell_len
+
+from qtui.tui.drawing.spelling import cell_in_ascii
+from qtui.tui.terminal.abilities import Abilities
+from qtui.tui.terminal.sgr import PLAIN, Sgr, change_pen, read_pen
+
+# Textual's frames hold moves, pens (each set from the plain one), hyperlinks, line ends and text.
+_PIECE = re.compile(r"\x1b\[(?:([\d;]*)m|(\d+);(\d+)H)|\x1b\][^\x1b]*\x1b\\|([^\x00-\x1f\x7f-\x9f]+)")
+_MOVE = re.compile(r"\x1b\[\d+;\d+H")
+_UNKNOWN = "\0"
+_CHEAPER_TO_REPAINT = 3  # unchanged cells in the pen at hand, than to move past them
+
+
+class ScreenRow(NamedTuple):
+    characters: list[str]  # the cell after a wide character holds an empty string
+    pens: list[Sgr]
+
+
+def is_frame(data: str) -> bool:
+    return bool(_MOVE.match(data))
+
+
+class ScreenDiff:
+    def __init__(self, abilities: Abilities) -> None:
+        self._abilities = abilities
+        self.reset(0, 0)
+
+    def reset(self, width: int, height: int) -> None:
+        """Forget both screens: after a resize, each terminal keeps something different."""
+        self._width = width
+        self._wanted, self._shown = (
+            [ScreenRow([_UNKNOWN] * width, [PLAIN] * width) for _ in range(height)] for _ in range(2)
+        )
+        self._waiting: dict[int, None] = {}  # rows that may differ, the longest waiting first
+        self._cursor = 0, 0
+
+    @property
+    def behind(self) -> bool:
+        return bool(self._waiting)
+
+    def take(self, frame: str) -> None:
+        (x, y), pen, depth = self._cursor, PLAIN, self._abilities.depth
+        for parameters, row, column, text in _PIECE.findall(frame):
+            if parameters:
+                pen = read_pen(parameters, depth)
+            elif row:
+                x, y = int(column) - 1, int(row) - 1
+            elif text and y < len(self._wanted) and x < self._width:
+                cells = self._cells(text)[: self._width - x]
+                characters, pens = self._wanted[y]
+                end = x + len(cells)
+                characters[x:end], pens[x:end] = cells, [pen] * len(cells)
+                self._waiting[y], x = None, end
+        self._cursor = x, y
+
+    def _cells(self, text: str) -> list[str]:
+        if text.isascii():
+            return list(text)
+        cells = list(text) if cell_len(text) == len(text) else _uneven_cells(text)
+        return [cell_in_ascii(cell) for cell in cells] if self._abilities.ascii_only else cells
+
+    def catch_up(self, budget: float, first: Collection[int] = ()) -> bytes:
+        """What to send: the `first` rows, then others until about `budget` bytes are spent."""
+        sent, pen = bytearray(), PLAIN
+        for y in sorted(self._waiting, key=lambda y: y not in first):
+            del self._waiting[y]
+            text, pen = self._mend(y, pen)
+            sent += text.encode(errors="replace")
+            if len(sent) >= budget and y not in first:
+                break
+        x, y = self._cursor  # an input method shows its text here
+        return bytes(sent and sent + f"{change_pen(pen, PLAIN)}\x1b[{y + 1};{x + 1}H".encode())
+
+    def _mend(self, y: int, pen: Sgr) -> tuple[str, Sgr]:
+        (characters, pens), parts, at = self._wanted[y], [], -1
+        for x in _differences(self._shown[y], self._wanted[y]):
+            if at < 0:
+                parts.append(f"\x1b[{y + 1};{x + 1}H")
+            elif x > at:
+                near = x - at <= _CHEAPER_TO_REPAINT and _UNKNOWN not in characters[at:x]
+                cheap = near and all(_serves(pen, characters[i], pens[i]) for i in range(at, x))
+                parts.append("".join(characters[at:x]) if cheap else f"\x1b[{x - at}C")
+            if pens[x] is not pen and not _serves(pen, characters[x], pens[x]):
+                parts.append(change_pen(pen, pens[x]))
+                pen = pens[x]
+            parts.append(characters[x])
+            at = x + 1
+        self._shown[y] = ScreenRow(characters.copy(), pens.copy())
+        return "".join(parts), pen
+
+
+def _serves(pen: Sgr, character: str, wanted: Sgr) -> bool:
+    return pen == wanted or (character == " " and pen.same_on_a_space(wanted))
+
+
+def _differences(shown: ScreenRow, wanted: ScreenRow) -> Iterator[int]:
+    if shown == wanted:
+        return
+    whole = "" in shown.characters or "" in wanted.characters  # never half of a wide character
+    for x, (was, old_pen, now, new_pen) in enumerate(zip(*shown, *wanted, strict=True)):
+        changed = was != now or (old_pen is not new_pen and not _serves(old_pen, now, new_pen))
+        if (whole or changed) and now != _UNKNOWN:
+            yield x
+
+
+def _uneven_cells(text: str) -> list[str]:
+    cells: list[str] = []
+    for character in text:
+        if width := cell_len(character):
+            cells += (character, "")[:width]
+        elif cells:  # an accent, which shares its letter's cell
+            cells[-1] += character
+    return cells
