@@ -5,6 +5,7 @@ from dataclasses import fields, replace
 import numpy as np
 
 from qtui.envs.errors import InputError
+from qtui.envs.graph import distances
 from qtui.envs.world import Bools, Event, Model
 
 MAX_OUTCOMES = 4_000_000  # states × actions × outcomes: 128 MB
@@ -50,18 +51,8 @@ def tidied(model: Model, acts: Bools) -> Model:
 
 def reachable(model: Model) -> Bools:
     """The states in which an agent can come to choose an action."""
-    states = len(model.start)
     goes_on = (model.probability > 0) & ~model.ends
-    successors = model.next_state[goes_on].data
-    bounds = [0, *goes_on.reshape(states, -1).sum(axis=1).cumsum().tolist()]
-    seen = (model.start > 0).tolist()
-    queue = np.flatnonzero(model.start).tolist()
-    for state in queue:
-        for successor in successors[bounds[state] : bounds[state + 1]]:
-            if not seen[successor]:
-                seen[successor] = True
-                queue.append(successor)
-    return np.array(seen)
+    return np.isfinite(distances(goes_on.nonzero()[0], model.next_state[goes_on], model.start > 0))
 
 
 def goal_notes(model: Model) -> tuple[str, ...]:

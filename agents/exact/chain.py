@@ -4,8 +4,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from qtui.agents.exact.graph import distances
 from qtui.agents.exact.process import Process
+from qtui.envs.graph import distances
 from qtui.envs.world import Bools, Floats, Ints
 
 

@@ -7,11 +7,11 @@ import numpy as np
 
 from qtui.agents.exact.chain import Chain, follow
 from qtui.agents.exact.equations import MOST_ERROR, Equations
-from qtui.agents.exact.graph import distances
-from qtui.agents.exact.loops import Checkpoint
 from qtui.agents.exact.process import Process, has_any
 from qtui.agents.exact.totals import loop_signs
+from qtui.agents.progress import Progress
 from qtui.envs.errors import InputError
+from qtui.envs.graph import distances
 from qtui.envs.world import Bools, Floats, Ints
 
 ROUNDING = 2.0**-48  # a relative gain smaller than this may be no gain at all
@@ -39,8 +39,8 @@ def highest(q: Floats) -> Floats:
 class PolicyIteration:
     """The best policy made of `actions`. At γ = 1 they must all be `sure_to_end`."""
 
-    def __init__(self, process: Process, actions: Bools, gamma: float, checkpoint: Checkpoint) -> None:
-        self.process, self.actions, self.gamma, self.checkpoint = process, actions, gamma, checkpoint
+    def __init__(self, process: Process, actions: Bools, gamma: float, progress: Progress) -> None:
+        self.process, self.actions, self.gamma, self.progress = process, actions, gamma, progress
         self.reward = np.where(actions, process.reward, np.where(has_any(actions), -np.inf, 0.0)[:, None])
         self.policy: Ints = actions.argmax(axis=1)
         self.values: Floats = np.zeros(len(actions))
@@ -66,7 +66,7 @@ class PolicyIteration:
         return self.values
 
     def q(self) -> Floats:
-        self.checkpoint()
+        self.progress()
         return self.reward + self.gamma * self.process.expected(self.values)
 
     def rounding(self) -> Floats:
@@ -79,7 +79,7 @@ class PolicyIteration:
         return follow(self.process, np.eye(self.actions.shape[1])[policy] * self.actions)
 
     def _equations(self, policy: Ints) -> Equations:
-        self.checkpoint()
+        self.progress()
         return Equations(self.chain(policy).discounted(self.gamma))
 
     def _begin(self) -> None:

@@ -1,21 +1,18 @@
 """Which loops a process has. At γ = 1 they decide whether its values converge."""
 
-from collections.abc import Callable
-
 import numpy as np
 
-from qtui.agents.exact.graph import components, grouped
 from qtui.agents.exact.process import Process, has_any
+from qtui.agents.progress import Progress
+from qtui.envs.graph import components, grouped
 from qtui.envs.world import Bools
 
-Checkpoint = Callable[[], None]
 
-
-def repeatable(process: Process, actions: Bools, checkpoint: Checkpoint) -> Bools:
+def repeatable(process: Process, actions: Bools, progress: Progress) -> Bools:
     """Those of `actions` that a policy made of them can take again and again for ever."""
     actions = actions & (process.ending == 0)
     while True:
-        checkpoint()
+        progress()
         actions = _without_dead_ends(process, actions)
         used = actions.ravel()[process.cell]
         label = components(process.source[used], process.target[used], len(actions))
@@ -25,11 +22,11 @@ def repeatable(process: Process, actions: Bools, checkpoint: Checkpoint) -> Bool
         actions.flat[process.cell[one_way]] = False
 
 
-def sure_to_end(process: Process, checkpoint: Checkpoint) -> Bools:
+def sure_to_end(process: Process, progress: Progress) -> Bools:
     """The actions after which some policy ends the episode for certain."""
     actions = process.allowed
     while True:
-        checkpoint()
+        progress()
         can_end = np.isfinite(process.steps_to(has_any(actions & (process.ending > 0)), actions))
         if not actions[~can_end].any():
             return actions

@@ -13,6 +13,8 @@ from qtui.envs.world import Bools, Floats, World
 
 
 class Assessment(NamedTuple):
+    """The exact means of a greedy policy's test episodes."""
+
     loops: bool  # it can reach a state from which it never ends
     success_rate: float | None  # None in a world with no goal
     mean_return: float  # undiscounted
@@ -26,12 +28,17 @@ def policy_value(world: World, q: Floats, gamma: float, epsilon: float = 0.0) ->
     At γ = 1 it is ±inf if rewards pile up for ever, and NaN if their sum has no limit or
     episodes are too long to add up: over 10¹³ steps in a large world, or 10⁷⁵ in a small one.
     """
+    return discounted_total(greedy_chain(world, q, epsilon), gamma)
+
+
+def greedy_chain(world: World, q: Floats, epsilon: float = 0.0) -> Chain:
+    """The Markov chain of the ε-greedy policy, over the states that it visits."""
     process = process_of(world)
     policy = evenly(best_actions(process, q))
     if epsilon:
         policy = (1 - epsilon) * policy + epsilon * evenly(process.allowed)
     chain = follow(process, policy)
-    return discounted_total(chain.within(process.reachable if epsilon else chain.visited()), gamma)
+    return chain.within(process.reachable if epsilon else chain.visited())
 
 
 def assess(world: World, q: Floats, time_limit: int) -> Assessment:

@@ -7,8 +7,8 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from qtui.agents.exact.graph import distances
 from qtui.envs.errors import InputError
+from qtui.envs.graph import distances
 from qtui.envs.world import Bools, Event, Floats, Ints, Model, World
 
 

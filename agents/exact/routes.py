@@ -6,8 +6,8 @@ import numpy as np
 
 from qtui.agents.exact.horizon import totals_within
 from qtui.agents.exact.iteration import PolicyIteration, TooLong, highest
-from qtui.agents.exact.loops import Checkpoint
 from qtui.agents.exact.process import Process, has_any, process_of
+from qtui.agents.progress import Progress, carry_on
 from qtui.envs.world import Event, Floats, World
 
 QUICK_WORK = 10**7  # steps × cells of the table
@@ -29,12 +29,10 @@ def shortest_path(world: World) -> int | None:
     return int(steps) if np.isfinite(steps) else None
 
 
-def best_success_rate(
-    world: World, time_limit: int, *, checkpoint: Checkpoint = lambda: None
-) -> float | None:
+def best_success_rate(world: World, time_limit: int, *, progress: Progress = carry_on) -> float | None:
     """The best chance of a goal, for an agent that may watch the clock; None if the world has no goal.
 
-    A `time_limit` of 0 means none. `checkpoint` may raise to cancel.
+    A `time_limit` of 0 means none. `progress` may raise to cancel.
     """
     process = process_of(world)
     if not has_goal(world):
@@ -43,12 +41,12 @@ def best_success_rate(
         return float(process.start @ (_steps_to_goal(process) <= (time_limit or len(process.start))))
     ceiling = np.inf
     if not 0 < time_limit * process.allowed.size <= QUICK_WORK:
-        ceiling, in_time = _ignoring_the_clock(process, time_limit, checkpoint)
+        ceiling, in_time = _ignoring_the_clock(process, time_limit, progress)
         if in_time >= ceiling - CLOSE_ENOUGH:
             return ceiling
     chances = np.zeros(len(process.start))
     for _ in range(time_limit):
-        checkpoint()
+        progress()
         before, chances = chances, highest(process.winning + process.expected(chances))
         if process.start @ chances >= ceiling - CLOSE_ENOUGH:
             return ceiling
@@ -61,11 +59,11 @@ def _steps_to_goal(process: Process) -> Floats:
     return process.steps_to(has_any(process.winning), process.allowed) + 1
 
 
-def _ignoring_the_clock(process: Process, time_limit: int, checkpoint: Checkpoint) -> tuple[float, float]:
+def _ignoring_the_clock(process: Process, time_limit: int, progress: Progress) -> tuple[float, float]:
     """The best chance of a goal with no limit, and that policy's chance within the limit."""
     hopeless = has_any(process.allowed) & np.isinf(_steps_to_goal(process))
     game = replace(process, reward=process.winning).with_stop(hopeless)
-    iteration = PolicyIteration(game, game.allowed, 1.0, checkpoint)
+    iteration = PolicyIteration(game, game.allowed, 1.0, progress)
     try:
         best = min(float(game.start @ iteration.run()), 1.0)
     except TooLong:

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from qtui.agents.exact.iteration import GainsForEver, PolicyIteration
-from qtui.agents.exact.loops import Checkpoint, repeatable, sure_to_end
+from qtui.agents.exact.loops import repeatable, sure_to_end
 from qtui.agents.exact.process import Process, has_any, process_of
+from qtui.agents.progress import Progress, carry_on
 from qtui.envs.errors import InputError
 from qtui.envs.world import Bools, Floats, World
 
@@ -27,19 +28,17 @@ class Solution:
     epsilon: float
 
 
-def solve(
-    world: World, gamma: float, epsilon: float = 0.0, *, checkpoint: Checkpoint = lambda: None
-) -> Solution:
-    """Q*, or with ε > 0 the values of the best ε-greedy policy. `checkpoint` may raise to cancel."""
+def solve(world: World, gamma: float, epsilon: float = 0.0, *, progress: Progress = carry_on) -> Solution:
+    """Q*, or with ε > 0 the values of the best ε-greedy policy. `progress` may raise to cancel."""
     for name, setting in (("γ", gamma), ("ε", epsilon)):
         if not 0 <= setting <= 1:
             raise InputError(f"{name} must be between 0 and 1, not {setting}.")
     process = process_of(world)
     exploring = process.exploring(epsilon)
     if gamma < 1:
-        values = PolicyIteration(exploring, process.allowed, gamma, checkpoint).run()
+        values = PolicyIteration(exploring, process.allowed, gamma, progress).run()
     else:
-        values = _undiscounted(world, exploring, checkpoint)
+        values = _undiscounted(world, exploring, progress)
     q = np.where(world.legal, process.reward + gamma * process.expected(values), np.nan)
     if epsilon == 0:
         values = np.fmax.reduce(q, axis=1)
@@ -49,11 +48,11 @@ def solve(
     )
 
 
-def _undiscounted(world: World, process: Process, checkpoint: Checkpoint) -> Floats:
+def _undiscounted(world: World, process: Process, progress: Progress) -> Floats:
     # Going round a loop that pays nothing is as good as stopping. With that as an action,
     # only policies that end need be compared, and each of those has one finite value.
-    idle = has_any(repeatable(process, process.allowed & (process.reward == 0), checkpoint))
-    actions = sure_to_end(process.with_stop(idle), checkpoint)
+    idle = has_any(repeatable(process, process.allowed & (process.reward == 0), progress))
+    actions = sure_to_end(process.with_stop(idle), progress)
     trapped = world.acts & ~has_any(actions)
     _refuse(world, trapped, "no policy is sure to end the episode, and rewards keep adding up")
     # Any traps left are out of reach. Letting them stop too shows which of them gain and which lose.
@@ -61,7 +60,7 @@ def _undiscounted(world: World, process: Process, checkpoint: Checkpoint) -> Flo
     actions = actions | (process.allowed & trapped[:, None])
     boundless = np.zeros_like(trapped)
     while True:
-        iteration = PolicyIteration(process, actions & ~boundless[:, None], 1.0, checkpoint)
+        iteration = PolicyIteration(process, actions & ~boundless[:, None], 1.0, progress)
         try:
             values = iteration.run()
             break
@@ -78,7 +77,7 @@ def _swinging(iteration: PolicyIteration) -> Bools:
     best = iteration.actions & (iteration.q() >= (iteration.values - slack)[:, None])
     if not (iteration.process.reward[best] > 0).any():
         return np.zeros(len(best), dtype=np.bool_)
-    looping = repeatable(iteration.process, best, iteration.checkpoint)
+    looping = repeatable(iteration.process, best, iteration.progress)
     swinging: Bools = looping.any(axis=1) & (iteration.values < -slack)
     return swinging
 

@@ -6,8 +6,8 @@ import numpy as np
 
 from qtui.agents.exact.chain import Chain
 from qtui.agents.exact.equations import Equations
-from qtui.agents.exact.graph import components
 from qtui.agents.exact.horizon import by_doubling
+from qtui.envs.graph import components
 from qtui.envs.world import Bools, Floats
 
 MOST_STATES_TO_DOUBLE = 600

@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from qtui.agents.exact.chain import best_actions, evenly, follow
-from qtui.agents.exact.process import process_of
+from qtui.agents.exact.policies import greedy_chain
 from qtui.agents.exact.totals import discounted_total
 from qtui.agents.experiments.driver import learn
 from qtui.agents.experiments.plan import VALUED_RUNS, Plan
@@ -57,8 +56,6 @@ def work(plan: Plan, batch: Batch, stop: Bools) -> Done:
 
 
 def _policy_scores(world: World, q: Floats, gamma: float) -> tuple[float, bool, bool]:
-    process = process_of(world)
-    whole = follow(process, evenly(best_actions(process, q)))
-    chain = whole.within(whole.visited())
+    chain = greedy_chain(world, q)
     value = discounted_total(chain, gamma)
     return value, bool(chain.endless().any()), not math.isfinite(value)

@@ -74,7 +74,9 @@ class Server:
             raise
         self.join_line, self.port, self.password, self.fingerprint = map(bytes.decode, found.groups())
         self.process = psutil.Process(self.console.process.pid)
-        self.template = next(child for child in self.process.children() if "supervisor" in child.cmdline()[-1])
+        self.template = next(
+            child for child in self.process.children() if "supervisor" in child.cmdline()[-1]
+        )
         self._askpass = self.folder / "askpass"
         self._askpass.write_text('#!/bin/sh\necho "$PASSWORD"\n')
         self._askpass.chmod(0o700)

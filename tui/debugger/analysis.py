@@ -80,7 +80,7 @@ class Analysis:
         if (gamma, epsilon) not in self._solutions:
             self._solutions = dict(list(self._solutions.items())[-3:])
             try:
-                self._solutions[gamma, epsilon] = solve(world, gamma, epsilon, checkpoint=check)
+                self._solutions[gamma, epsilon] = solve(world, gamma, epsilon, progress=check)
             except InputError as error:
                 self._solutions[gamma, epsilon] = str(error)
             self.solved_at = perf_counter()

@@ -195,12 +195,12 @@ def test_a_large_slippery_map_matches_value_iteration_even_where_values_are_tiny
     assert solve(world, 0.5).values == pytest.approx(values, rel=1e-12, abs=0)
 
 
-def test_a_checkpoint_can_cancel():
+def test_the_progress_callback_can_cancel():
     def cancel():
         raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        solve(open_world("frozenlake"), 0.9, checkpoint=cancel)
+        solve(open_world("frozenlake"), 0.9, progress=cancel)
 
 
 def test_a_world_without_a_model_is_refused():

@@ -3,17 +3,18 @@
 import math
 
 import numpy as np
+from numpy.typing import NDArray
 
 from qtui.envs.world import Bools, Floats, Ints
 
 
-def grouped(keys: Ints, items: Ints, count: int) -> tuple[list[int], list[int]]:
+def grouped(keys: Ints, items: NDArray[np.integer], count: int) -> tuple[list[int], list[int]]:
     """Bounds and members: the items with key k are members[bounds[k] : bounds[k + 1]]."""
     bounds = [0, *np.bincount(keys, minlength=count).cumsum().tolist()]
     return bounds, items[keys.argsort(kind="stable")].tolist()
 
 
-def distances(source: Ints, target: Ints, origins: Bools) -> Floats:
+def distances(source: Ints, target: NDArray[np.integer], origins: Bools) -> Floats:
     """The fewest links from any origin to each state; inf if there is no way."""
     # Not SciPy's search: importing it takes longer than all the work on a small world.
     bounds, targets = grouped(source, target, len(origins))
