@@ -1,5 +1,6 @@
 """Two runs in one world, kept on the same step and so on the same random numbers."""
 
+from collections.abc import Hashable
 from dataclasses import replace
 from time import perf_counter
 from typing import Any, Self
@@ -11,6 +12,7 @@ from qtui.agents.run.history import History
 from qtui.agents.run.run import Run
 from qtui.agents.run.slicer import Slicer
 from qtui.agents.settings import LARGEST, Settings
+from qtui.agents.timeline.editable import EditableTimeline
 from qtui.agents.timeline.frame import Frame
 from qtui.agents.timeline.timeline import Cell, Progress, Timeline, carry_on
 from qtui.envs.errors import InputError
@@ -20,12 +22,12 @@ _COMPARED = 4096  # steps at a time
 _LONG_JOB = 20_000  # steps, past which compiling pays
 
 
-class Duel(Timeline):
-    """Episodes, breakpoints and a value's history are the first run's."""
+class Duel(EditableTimeline):
+    """Two runs side by side. Episodes, breakpoints and a value's history are the first run's."""
 
     def __init__(self, first: Run, second: Run) -> None:
         self.first, self.second = first, second
-        self.breakpoints = first.breakpoints
+        self.breakpoints, self.preset = first.breakpoints, first.preset
         self._slicer = Slicer()
         self._replaced: tuple[History, History, int] | None = None
 
@@ -56,6 +58,26 @@ class Duel(Timeline):
     def earliest(self) -> int:
         return max(self.first.earliest, self.second.earliest)
 
+    @property
+    def sides(self) -> tuple[Run, Run]:
+        return self.first, self.second
+
+    @property
+    def settings(self) -> Settings:
+        return self.first.settings
+
+    @property
+    def furthest(self) -> int:
+        return self.first.furthest
+
+    @property
+    def worlds(self) -> list[World]:
+        return self.first.worlds
+
+    @property
+    def revision(self) -> Hashable:
+        return self.first.revision, self.second.revision
+
     def last_write(self, cell: Cell) -> int:
         return self.first.last_write(cell)
 
@@ -63,7 +85,9 @@ class Duel(Timeline):
         return replace(self.first.frame(), rival=self.second.frame())
 
     def fork(self) -> Self:
-        return type(self)(self.first.fork(), self.second.fork())
+        twin = type(self)(self.first.fork(), self.second.fork())
+        twin.breakpoints = self.breakpoints
+        return twin
 
     def warm_up(self) -> None:
         self.first.warm_up()
@@ -115,26 +139,42 @@ class Duel(Timeline):
                 return step
         return LARGEST
 
-    def retune(self, first: Settings, second: Settings) -> None:
+    def retune(self, *each: Settings) -> None:
+        first, second, *_ = *each, self.second.settings
         if first.seed != second.seed:
             raise InputError("Side by side, both runs have the same seed.")
         now = self.first.settings
         if first.seed != now.seed:
             self.reset(first, second)
         else:
-            self._keep_for_undo(self.first.history.furthest > self.step)
+            self._keep_for_undo(self.furthest > self.step)
             self.first.retune(first)
             self.second.retune(second)
 
     def redraw(self, world: World) -> None:
-        self._keep_for_undo(self.first.history.furthest > self.step)
+        self._keep_for_undo(self.furthest > self.step)
         self.first.redraw(world)
         self.second.redraw(world)
 
-    def reset(self, first: Settings | None = None, second: Settings | None = None) -> None:
-        self._keep_for_undo(self.first.history.furthest > 0)
-        self.first.reset(first)
-        self.second.reset(second)
+    def reset(self, *each: Settings) -> None:
+        self._keep_for_undo(self.furthest > 0)
+        self.first.reset(*each[:1])
+        self.second.reset(*each[1:])
+
+    def side_by_side(self) -> Run:
+        self.first.breakpoints = self.breakpoints
+        return self.first
+
+    def forget_future(self) -> None:
+        self.first.forget_future()
+        self.second.forget_future()
+
+    @property
+    def can_undo(self) -> bool:
+        return self._replaced is not None
+
+    def forget_undo(self) -> None:
+        self._replaced = None
 
     def undo(self) -> None:
         if not self._replaced:
@@ -149,8 +189,10 @@ class Duel(Timeline):
             self._replaced = self.first.history.copy(), self.second.history.copy(), self.step
 
 
-def runs_in(run: Run | Duel) -> tuple[Run, ...]:
-    return (run,) if isinstance(run, Run) else (run.first, run.second)
+def runs_in(timeline: Timeline) -> tuple[Run, ...]:
+    """The built-in learners behind a timeline: one, two or none."""
+    sides = timeline.sides if isinstance(timeline, EditableTimeline) else ()
+    return tuple(side for side in sides if isinstance(side, Run))
 
 
 def other_algorithm(settings: Settings) -> str:

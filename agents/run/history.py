@@ -2,6 +2,7 @@
 
 import copy
 from bisect import bisect_left, bisect_right, insort
+from itertools import count
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +18,8 @@ _FEWEST_CHECKPOINTS = 4
 _WIDEST_LIVE_GAP = 20_000  # steps; a tape has little more to spare
 _FIRST_SPACING = 0.004  # seconds of learning between checkpoints
 _SECONDS_PER_BYTE = 5e-9  # of learning between copies, so that copying is about a twentieth of the work
+
+_edits = count()
 
 
 class Change(NamedTuple):
@@ -44,6 +47,7 @@ class History:
         self.changes: dict[int, tuple[Change, ...]] = {}
         self.moves: dict[int, Move] = {}
         self.furthest = first.cursor.step
+        self.edit = next(_edits)  # names its changes and moves as they are now; a copy shares it
         self.env_replay = env_replay
         self.budget = budget
         self._stops: list[int] = []
@@ -64,14 +68,14 @@ class History:
 
     def before(self, step: int, episodes: int = LARGEST) -> Snapshot:
         """The latest snapshot up to `step` with fewer than `episodes` completed, or else the first."""
-        count = min(
+        index = min(
             bisect_right(self.checkpoints, step, key=_step_of),
             bisect_left(self.checkpoints, episodes, key=lambda snapshot: snapshot.cursor.episodes),
         )
         nearby = (
             near for near in self._nearby if near.cursor.step <= step and near.cursor.episodes < episodes
         )
-        return max(self.checkpoints[max(count - 1, 0)], *nearby, self.checkpoints[0], key=_step_of)
+        return max(self.checkpoints[max(index - 1, 0)], *nearby, self.checkpoints[0], key=_step_of)
 
     def next_stop(self, step: int) -> int:
         """The next step after which the user did something."""
@@ -80,10 +84,12 @@ class History:
 
     def log_change(self, step: int, change: Change) -> None:
         self.changes[step] = (*self.changes.get(step, ()), change)
+        self.edit = next(_edits)
         insort(self._stops, step)
 
     def log_move(self, step: int, move: Move) -> None:
         self.moves[step] = move
+        self.edit = next(_edits)
         insort(self._stops, step - 1)
 
     def jumped(self) -> None:

@@ -1,6 +1,7 @@
 """The built-in learner with its history: what the app, the command line and Python all drive."""
 
 import copy
+from collections.abc import Hashable
 from time import perf_counter
 from typing import Any, Self
 
@@ -15,8 +16,9 @@ from qtui.agents.run.learner import Learner, Snapshot, first_snapshot
 from qtui.agents.run.slicer import Slicer
 from qtui.agents.settings import LARGEST, Settings
 from qtui.agents.timeline.breakpoints import Hit, still_valid
+from qtui.agents.timeline.editable import EditableTimeline
 from qtui.agents.timeline.frame import Frame, curve_of, recent_of
-from qtui.agents.timeline.timeline import Cell, Timeline
+from qtui.agents.timeline.timeline import Cell
 from qtui.envs.errors import InputError
 from qtui.envs.world import Floats, World
 
@@ -25,8 +27,9 @@ _NEARLY = 1024  # steps before a journey's end at which to leave a snapshot
 _COMPILING_PAYS = 0.7  # seconds of interpreting: what Numba takes to load
 
 
-class Run(Timeline):
-    preset = ""  # the name of the one that it began with
+class Run(EditableTimeline):
+    """A learner with its history. Any earlier step is reached by replaying from the checkpoint before it."""
+
     patient = True  # whether a long job waits for the compiler, or goes on interpreted meanwhile
     seconds = 0.0  # spent learning
 
@@ -75,6 +78,19 @@ class Run(Timeline):
     def earliest(self) -> int:
         return self.history.earliest
 
+    @property
+    def furthest(self) -> int:
+        return self.history.furthest
+
+    @property
+    def worlds(self) -> list[World]:
+        edited = (change.world for changes in self.history.changes.values() for change in changes)
+        return list(dict.fromkeys([self.history.checkpoints[0].world, *edited]))
+
+    @property
+    def revision(self) -> Hashable:
+        return self.history.edit, self.history.furthest
+
     def explain(self) -> str:
         """The latest update, with its real numbers."""
         return str(self._learner.explanation() or "No step has been taken yet.")
@@ -108,7 +124,6 @@ class Run(Timeline):
         return twin
 
     def warm_up(self) -> None:
-        """Get ready for full speed."""
         self._learner.compile(wait=self.patient)
 
     def take_slice(self, stop_step: int, stop_episodes: int, watched: Cell | None) -> Records:
@@ -197,7 +212,8 @@ class Run(Timeline):
         """Change settings from the next update on. A new seed, or a new initial Q at step 0, resets."""
         self.retune(self.settings.changed(**changes))
 
-    def retune(self, settings: Settings) -> None:
+    def retune(self, *each: Settings) -> None:
+        (settings,) = each
         if settings.seed != self.settings.seed or (
             self.step == 0 and settings.initial_q != self.settings.initial_q
         ):
@@ -206,7 +222,6 @@ class Run(Timeline):
             self._log(Change(self.world, settings))
 
     def redraw(self, world: World) -> None:
-        """Go on in an edited world, with the same table."""
         alike = (world.shape, world.actions) == (self.world.shape, self.world.actions)
         if not (alike and world.model and self.world.model):
             raise InputError("An edited map must keep its size and its actions.")
@@ -261,9 +276,18 @@ class Run(Timeline):
         self.history.env_replay = self._learner.env_replay = env_replay
         self._log_here(Change(self.world, self.settings, state))
 
-    def reset(self, settings: Settings | None = None) -> None:
+    def side_by_side(self) -> EditableTimeline:
+        from qtui.agents.run.duel import Duel  # which is made of runs
+
+        return Duel.split(self)
+
+    def forget_future(self) -> None:
+        if self.world.model:  # a live world has taken those steps, and cannot take them back
+            self.history.forget_after(self.step)
+
+    def reset(self, *each: Settings) -> None:
         """Back to step 0, with today's world and settings. A table that was loaded is loaded again."""
-        first, settings = self.history.checkpoints[0], settings or self.settings
+        first, settings = self.history.checkpoints[0], each[0] if each else self.settings
         q = self.history.loaded if settings.initial_q == first.settings.initial_q else None
         self.replace(_new_history(self.world, settings, q, self.history.budget), 0, self.preset)
 
@@ -273,6 +297,13 @@ class Run(Timeline):
             self._replaced = self.history, self.step, self.preset
         self.preset = preset
         self._enter(history, step)
+
+    @property
+    def can_undo(self) -> bool:
+        return self._replaced is not None
+
+    def forget_undo(self) -> None:
+        self._replaced = None
 
     def undo(self) -> None:
         """Bring back the future or the run that was last replaced. Doing so again undoes that."""

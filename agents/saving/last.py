@@ -9,25 +9,25 @@ from weakref import WeakKeyDictionary
 
 from platformdirs import user_state_path
 
-from qtui.agents.run.duel import Duel, runs_in
+from qtui.agents.run.duel import Duel
 from qtui.agents.run.run import Run
-from qtui.agents.saving.run_file import SUFFIX, is_as_opened, open_run, save_run
+from qtui.agents.saving.run_file import SUFFIX, open_run, save_run
+from qtui.agents.timeline.editable import EditableTimeline
 from qtui.envs.errors import InputError
 from qtui.envs.world import World
 
 KEPT = 5
 
-_kept_at: WeakKeyDictionary[Run, Path] = WeakKeyDictionary()
+_kept_at: WeakKeyDictionary[EditableTimeline, Path] = WeakKeyDictionary()
 
 
 def folder() -> Path:
     return user_state_path("qtui", appauthor=False) / "runs"
 
 
-def keep_last(run: Run | Duel) -> None:
+def keep_last(run: EditableTimeline) -> None:
     """Each run has a file of its own, so two copies of qtui never write over each other."""
-    runs = runs_in(run)
-    if is_as_opened(run) or not any(map(_has_work, runs)):
+    if run.as_saved or not run.has_work:
         return
     with suppress(OSError):  # saving then says what is wrong
         folder().mkdir(0o700, parents=True, exist_ok=True)
@@ -35,9 +35,9 @@ def keep_last(run: Run | Duel) -> None:
     moment = max([time.time_ns(), *(_moment(path) + 1 for path in kept())])
     path = folder() / f"{moment}-{os.getpid()}{SUFFIX}"
     save_run(run, path)
-    if earlier := _kept_at.get(runs[0]):
+    if earlier := _kept_at.get(run.sides[0]):
         earlier.unlink(missing_ok=True)
-    _kept_at[runs[0]] = path
+    _kept_at[run.sides[0]] = path
     for old in kept()[KEPT:]:
         old.unlink(missing_ok=True)
 
@@ -60,8 +60,3 @@ def kept_at(path: Path) -> datetime:
 
 def _moment(path: Path) -> int:
     return int(path.stem.partition("-")[0] or 0)
-
-
-def _has_work(run: Run) -> bool:
-    """A step taken, or a map drawn on."""
-    return run.history.furthest > 0 or run.world is not run.history.checkpoints[0].world

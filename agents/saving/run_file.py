@@ -7,13 +7,12 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any, BinaryIO
-from weakref import WeakKeyDictionary
 
 import msgspec
 from msgspec import Meta, Struct
 
 from qtui.agents.run.duel import Duel, runs_in
-from qtui.agents.run.history import BUDGET, History
+from qtui.agents.run.history import BUDGET
 from qtui.agents.run.run import Run
 from qtui.agents.saving import archive as container
 from qtui.agents.saving.archive import (
@@ -29,6 +28,7 @@ from qtui.agents.saving.archive import (
 from qtui.agents.saving.files import reading, replacing
 from qtui.agents.saving.histories import SavedRun, check_alike, pack_run, unpack_run
 from qtui.agents.saving.worlds import SavedWorld, pack_world, plain_options, unpack_world
+from qtui.agents.timeline.editable import EditableTimeline
 from qtui.envs.errors import InputError
 from qtui.envs.world import World
 
@@ -40,8 +40,6 @@ _STALE = "Another release of qtui saved this run, and took other steps. History 
 # What zipfile, json, NumPy and msgspec raise on bad bytes.
 _FAULTS = zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ArithmeticError, *HEADER_FAULTS
 
-_as_opened: WeakKeyDictionary[History, object] = WeakKeyDictionary()
-
 
 class _Header(Struct):
     format: str
@@ -50,7 +48,7 @@ class _Header(Struct):
     runs: Annotated[list[SavedRun], Meta(min_length=1, max_length=2)]
 
 
-def save_run(run: Run | Duel, path: Path) -> None:
+def save_run(run: EditableTimeline, path: Path) -> None:
     """If its whole history is more than a file may hold, the file's history starts at the present step."""
     for whole in (True, False):
         header, arrays = _packed(run, whole=whole)
@@ -81,22 +79,11 @@ def open_run(path: Path, *, named: World | None = None, budget: int = BUDGET) ->
             run.restart_live(run.history.env_replay)
     opened = Duel(*runs) if len(runs) == 2 else runs[0]
     opened.breakpoints = runs[0].breakpoints
-    _as_opened[runs[0].history] = _outline(opened)
+    opened.mark_saved()
     return opened
 
 
-def is_as_opened(run: Run | Duel) -> bool:
-    """Whether it came from a file, and nothing has been done with it since."""
-    return _as_opened.get(runs_in(run)[0].history) == _outline(run)
-
-
-def _outline(run: Run | Duel) -> object:
-    histories = [one.history for one in runs_in(run)]
-    done = [(h.furthest, sum(map(len, h.changes.values())), len(h.moves)) for h in histories]
-    return run.step, run.breakpoints, done
-
-
-def _packed(run: Run | Duel, *, whole: bool) -> tuple[bytes, Arrays]:
+def _packed(run: EditableTimeline, *, whole: bool) -> tuple[bytes, Arrays]:
     arrays: Arrays = {}
     places: dict[World, int] = {}
     runs = [pack_run(one, places, f"run-{i}", arrays, whole=whole) for i, one in enumerate(runs_in(run))]

@@ -27,6 +27,12 @@ def _whole(name: str, count: int) -> int:
 
 
 class Timeline(ABC):
+    """Anything that can be stepped, rewound and searched: a run, a duel, or a user's script.
+
+    A subclass says how to `leap` to a remembered step and how to take a slice of further ones. Every other
+    way of moving is made from those two.
+    """
+
     breakpoints: tuple[Breakpoint, ...] = ()
 
     @property

@@ -4,8 +4,7 @@ import gc
 import sys
 from collections.abc import Callable
 
-from qtui.agents.run.duel import Duel
-from qtui.agents.run.run import Run
+from qtui.agents.timeline.editable import EditableTimeline
 from qtui.envs.errors import InputError
 from qtui.tui.app.app import QtuiApp
 from qtui.tui.debugger.debugger import Debugger
@@ -32,7 +31,7 @@ def make_app(
     return kind(source, detect_abilities(ascii_only=ascii_only), powers, dark=dark)
 
 
-def _keep(run: Run | Duel) -> None:
+def _keep(run: EditableTimeline) -> None:
     from qtui.agents.saving.last import keep_last
 
     keep_last(run)
@@ -59,8 +58,8 @@ def launch(
         app.run()
     finally:
         player.close()
-        if Power.FILES in powers and isinstance(debugger.timeline, Run | Duel):
+        if Power.FILES in powers and debugger.editable:
             debugger.settle()
-            _keep(debugger.timeline)
+            _keep(debugger.editable)
         player.wait_for_analyst()
     return app.return_code or 0

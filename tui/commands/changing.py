@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 
 from qtui.agents.notation import counted
 from qtui.agents.presets import PRESETS
-from qtui.agents.run.duel import Duel
 from qtui.agents.run.run import Run
 from qtui.agents.settings import Settings
 from qtui.agents.setups import episodes_for, set_up
+from qtui.agents.timeline.editable import EditableTimeline
 from qtui.envs.catalog import BUILT_IN, parse_option
 from qtui.tui.debugger import run_edits
 from qtui.tui.debugger.debugger import Debugger
@@ -52,7 +52,7 @@ async def choose_world(screen: MainScreen) -> None:
     await screen.ask(picker, lambda run: switch_to(screen, run))
 
 
-def switch_to(screen: MainScreen, run: Run | Duel) -> None:
+def switch_to(screen: MainScreen, run: EditableTimeline) -> None:
     def switch() -> None:
         if unsaved_maps := unsaved_maps_of(screen):
             unsaved_maps.let_go()
@@ -62,7 +62,7 @@ def switch_to(screen: MainScreen, run: Run | Duel) -> None:
     leave_drawing(screen, "Leave the map", question, switch)
 
 
-def _new_run(text: str, trusted: bool) -> Run | Duel:
+def _new_run(text: str, trusted: bool) -> EditableTimeline:
     name, *options = re.split(r"\s+(?:--set\s+)?(?=[\w-]+=)", text.strip())
     preset = name if name.lower() in PRESETS else None
     setup = set_up(None if preset else name, preset, dict(map(parse_option, options)), trusted=trusted)

@@ -5,9 +5,8 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from qtui.agents.run.duel import Duel
-from qtui.agents.run.run import Run
 from qtui.agents.setups import set_up
+from qtui.agents.timeline.editable import EditableTimeline
 from qtui.envs.errors import InputError
 from qtui.envs.paths import typed_path
 from qtui.tui.commands.changing import switch_to
@@ -58,10 +57,10 @@ def _write(debugger: Debugger, path: Path) -> None:
     if path.suffix.lower() in _TABLE_SUFFIXES:
         frame = debugger.scene().frame
         save_table(frame.world, frame.q, path)
-    elif isinstance(debugger.timeline, Run | Duel):
+    elif debugger.editable:
         with debugger.as_shown():
-            save_run(debugger.timeline, path)
-        debugger.mark_saved()
+            save_run(debugger.editable, path)
+            debugger.editable.mark_saved()
     else:
         raise InputError("A table's file name ends in .csv or .npy.")
 
@@ -75,7 +74,7 @@ async def open_(screen: MainScreen) -> None:
     world = screen.context.world
     recent = {f"recent {number}: {kept_at(path):%d %b %H:%M}": path for number, path in enumerate(kept(), 1)}
 
-    def read(text: str) -> Run | Duel:
+    def read(text: str) -> EditableTimeline:
         path = recent.get(text) or typed_path(text.strip())
         if path.suffix.lower() == ".qtui":
             return open_run(path, named=None if world.model else world)

@@ -9,10 +9,11 @@ from qtui.agents.debugging.trial import Transition, try_greedy
 from qtui.agents.debugging.values import source_of
 from qtui.agents.explain.explanation import TARGET
 from qtui.agents.presets import PRESETS
-from qtui.agents.run.duel import Duel, runs_in
+from qtui.agents.run.duel import runs_in
 from qtui.agents.run.run import Run
 from qtui.agents.settings import LARGEST
 from qtui.agents.timeline.breakpoints import Hit
+from qtui.agents.timeline.editable import EditableTimeline
 from qtui.agents.timeline.frame import Frame
 from qtui.agents.timeline.timeline import Progress, Timeline
 from qtui.envs.errors import InputError
@@ -30,17 +31,19 @@ class Cancelled(Exception):
 
 
 class Debugger:
+    """A timeline under the user's control: whether it is running, how fast, and what there is to say."""
+
     # Told, often, how a long job is going.
     report: Callable[[str], object] = staticmethod(lambda text: None)
     # Told of a slow job that cannot report as it goes.
     announce: Callable[[str], object] = staticmethod(lambda text: None)
     # Given a run that is about to be replaced, while it holds unsaved work.
-    keep: Callable[[Run | Duel], object] = staticmethod(lambda run: None)
+    keep: Callable[[EditableTimeline], object] = staticmethod(lambda run: None)
 
     def __init__(
         self, timeline: Timeline, speed: float = USUAL_SPEED, clock: Callable[[], float] = perf_counter
     ) -> None:
-        self.timeline, self.speed, self._clock = timeline, speed, clock
+        self.speed, self._clock = speed, clock
         self.activity = Activity.PAUSED
         self.notice = Notice(" ".join(timeline.world.notes))
         self.inside: Inside | None = None
@@ -50,26 +53,32 @@ class Debugger:
         self._test: deque[Transition] = deque()
         self._after_test = Activity.PAUSED, Notice()
         self._attempts = 0
-        self.mark_saved()
-        for run in runs_in(timeline) if isinstance(timeline, Run | Duel) else ():
+        self.replaced: EditableTimeline | None = None  # the timeline whose place this one took, for undo
+        self.take(timeline)
+
+    def take(self, timeline: Timeline) -> None:
+        """Control another timeline from now on."""
+        self.timeline = timeline
+        for run in runs_in(timeline):
             run.patient = False  # keys are answered while the compiler works
+
+    @property
+    def editable(self) -> EditableTimeline | None:
+        """The timeline, unless it is one that can only be watched."""
+        return self.timeline if isinstance(self.timeline, EditableTimeline) else None
 
     @property
     def run(self) -> Run | None:
         """The built-in learner behind the timeline, if there is one."""
-        timeline = self.timeline.first if isinstance(self.timeline, Duel) else self.timeline
-        return timeline if isinstance(timeline, Run) else None
+        return next(iter(runs_in(self.timeline)), None)
 
-    def mark_saved(self) -> None:
-        self._saved = self._work_done()
+    @property
+    def preset(self) -> str:
+        return self.editable.preset if self.editable else ""
 
     @property
     def unsaved(self) -> bool:
-        return bool(self.run and self.run.history.furthest > 0 and self._saved != self._work_done())
-
-    def _work_done(self) -> object:
-        history = self.run.history if self.run else None
-        return history and (id(history), history.furthest, sum(map(len, history.changes.values())))
+        return bool(self.editable and self.editable.unsaved)
 
     def scene(self) -> Scene:
         frame = self.timeline.frame()
@@ -92,7 +101,7 @@ class Debugger:
             stride=self._test[0] if self._test else None,
             breakpoints=self.timeline.breakpoints,
             notice=self.notice,
-            preset=self.run.preset if self.run else "",
+            preset=self.preset,
             unsaved=self.unsaved,
         )
 
@@ -129,7 +138,7 @@ class Debugger:
         self._pace.reached(self.timeline.step, self._clock())
 
     def _advance(self, steps: int, episodes: int, progress: Progress) -> None:
-        lesson = PRESETS.get(self.run.preset) if self.run else None
+        lesson = PRESETS.get(self.preset)
         last = lesson.episodes if lesson and self.timeline.episodes < lesson.episodes else LARGEST
         try:
             hit = self.timeline.advance(
@@ -158,21 +167,16 @@ class Debugger:
     def _set_going(self, activity: Activity) -> None:
         self.activity, self.inside = activity, None
         self._pace = Pace(FULL_SPEED if activity is Activity.CONTINUING else self.speed, self._clock())
-        if isinstance(self.timeline, Run | Duel) and self._pace.speed > USUAL_SPEED:
-            self.timeline.warm_up()
+        if self.editable and self._pace.speed > USUAL_SPEED:
+            self.editable.warm_up()
 
     def settle(self) -> None:
         """Leave an update that is half shown: it has not happened, unless a person made the move."""
         if self.inside and self.activity is not Activity.BY_HAND:
             before = self.inside.before
             self.timeline.go_to(before.step)
-            if (
-                isinstance(self.timeline, Run | Duel)
-                and before.furthest == before.step
-                and before.world.model
-            ):
-                for run in runs_in(self.timeline):
-                    run.history.forget_after(before.step)  # else it would count as a future for `u`
+            if self.editable and before.furthest == before.step:
+                self.editable.forget_future()  # else it would count as a future for `u`
         self.inside = None
 
     @contextmanager

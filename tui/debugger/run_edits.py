@@ -1,4 +1,4 @@
-"""The commands that change a run, and so need the built-in learner."""
+"""The commands that change a timeline, and so need an editable one."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -10,115 +10,120 @@ from qtui.agents.run.duel import Duel, other_algorithm, runs_in
 from qtui.agents.run.run import Run
 from qtui.agents.settings import Settings
 from qtui.agents.timeline.breakpoints import still_valid
+from qtui.agents.timeline.editable import EditableTimeline
 from qtui.envs.errors import InputError
 from qtui.envs.world import World
 from qtui.tui.debugger.debugger import Debugger
 from qtui.tui.debugger.scene import Activity, Inside
 
 
-def _learner(debugger: Debugger) -> Run | Duel:
-    if not isinstance(debugger.timeline, Run | Duel):
+def _editable(debugger: Debugger) -> EditableTimeline:
+    if not debugger.editable:
         raise InputError("Only qtui's own learner can be changed from here.")
     debugger.settle()
-    return debugger.timeline
-
-
-def _run(debugger: Debugger) -> Run:
-    return runs_in(_learner(debugger))[0]
+    return debugger.editable
 
 
 def _leave(debugger: Debugger) -> None:
     """`undo` holds one run, and only until the app ends, so the outgoing one is kept as well."""
-    learner = _learner(debugger)
+    timeline = _editable(debugger)
     if debugger.unsaved:
         with suppress(InputError):  # nowhere to keep it is no reason to stay
-            debugger.keep(learner.fork())
+            debugger.keep(timeline.fork())
 
 
-def _changing(debugger: Debugger, change: Callable[[], object]) -> None:
+def _changing(debugger: Debugger, change: Callable[[EditableTimeline], object]) -> None:
     """Make a change, and say so if it replaces something."""
-    run = _run(debugger)
-    step, ahead = run.step, run.history.furthest - run.step
-    change()
-    if run.step < step:
+    timeline = _editable(debugger)
+    step, ahead, worked = timeline.step, timeline.furthest - timeline.step, timeline.has_work
+    change(timeline)
+    if debugger.replaced and timeline.can_undo:  # undo holds one thing: the later, if it is any work
+        if worked:
+            debugger.replaced = None
+        else:
+            timeline.forget_undo()
+    if timeline.step < step:
         debugger.pause()
         debugger.say("Back at the start. u brings the old run back.")
-    elif ahead > 1 and run.history.furthest <= step + 1:
+    elif ahead > 1 and timeline.furthest <= step + 1:
         debugger.say(f"A new future starts here. u brings back the {ahead:,} steps that it replaced.")
 
 
-def retune(debugger: Debugger, settings: Settings, rivals: Settings | None = None) -> None:
-    learner = _learner(debugger)
-    if settings.seed != _run(debugger).settings.seed:
+def retune(debugger: Debugger, *each: Settings) -> None:
+    if each[0].seed != _editable(debugger).settings.seed:
         _leave(debugger)
-    if isinstance(learner, Duel):
-        _changing(debugger, lambda: learner.retune(settings, rivals or learner.second.settings))
-    else:
-        _changing(debugger, lambda: learner.retune(settings))
+    _changing(debugger, lambda timeline: timeline.retune(*each))
 
 
 def choose_algorithm(debugger: Debugger, algorithm: str | None = None) -> None:
     """By default the other of Q-learning and Sarsa."""
-    settings = _run(debugger).settings
+    settings = _editable(debugger).settings
     retune(debugger, settings.changed(algorithm=algorithm or other_algorithm(settings)))
 
 
 def redraw(debugger: Debugger, world: World) -> None:
-    learner = _learner(debugger)
-    _changing(debugger, lambda: learner.redraw(world))
+    _changing(debugger, lambda timeline: timeline.redraw(world))
 
 
 def reset(debugger: Debugger) -> None:
     _leave(debugger)
-    _changing(debugger, _learner(debugger).reset)
+    _changing(debugger, lambda timeline: timeline.reset())
     debugger.pause()
 
 
 def undo(debugger: Debugger) -> None:
-    _learner(debugger).undo()
+    timeline = _editable(debugger)
+    if other := debugger.replaced:
+        debugger.replaced = timeline
+        _hand_over(debugger, other, timeline)
+    else:
+        timeline.undo()
     debugger.pause()
     debugger.say("Undone. u again undoes that.")
 
 
-def become(debugger: Debugger, other: Run | Duel) -> None:
-    """Put another run in this one's place, where `undo` can still reach this one."""
+def become(debugger: Debugger, other: EditableTimeline) -> None:
+    """Put another timeline in this one's place, where `undo` can still reach this one."""
     _leave(debugger)
-    run, newcomer = _run(debugger), runs_in(other)[0]
-    worked = run.history.furthest > 0
-    breakpoints = other.breakpoints or debugger.timeline.breakpoints
-    for side in runs_in(other):
-        side.history.budget = run.history.budget
-    run.replace(newcomer.history, newcomer.step, newcomer.preset)
-    debugger.timeline = run
-    if isinstance(other, Duel):
-        other.second.patient = run.patient
-        debugger.timeline = Duel(run, other.second)
-    debugger.timeline.breakpoints = still_valid(breakpoints, run.world)
+    old = _editable(debugger)
+    worked = old.has_work
+    if worked or not debugger.replaced:
+        if not worked and old.can_undo:
+            old.undo()  # what a reset left behind is worth more than an empty table
+        debugger.replaced = old
+    if debugger.run:
+        for run in runs_in(other):
+            run.history.budget = debugger.run.history.budget
+    _hand_over(debugger, other, other if other.breakpoints else old)
     debugger.pause()
-    debugger.mark_saved()
-    debugger.say(" ".join([*run.world.notes, *["u brings the old run back."] * worked]))
+    debugger.say(" ".join([*other.world.notes, *["u brings the old run back."] * worked]))
 
 
-def with_rival(run: Run) -> Run | Duel:
+def _hand_over(debugger: Debugger, other: EditableTimeline, with_breakpoints: EditableTimeline) -> None:
+    for side in (_editable(debugger), *_editable(debugger).sides):
+        side.forget_undo()
+    other.breakpoints = still_valid(with_breakpoints.breakpoints, other.world)
+    debugger.take(other)
+
+
+def with_rival(run: Run) -> EditableTimeline:
     """A new run, side by side if its preset says so."""
     lesson = PRESETS.get(run.preset)
     return Duel.split(run, **lesson.rival) if lesson and lesson.rival else run
 
 
 def split_or_join(debugger: Debugger) -> None:
-    learner = _learner(debugger)
+    timeline = _editable(debugger)
     if debugger.activity is Activity.BY_HAND:
         debugger.pause()
-    if isinstance(learner, Duel):
-        debugger.timeline, learner.first.breakpoints = learner.first, learner.breakpoints
-    else:
-        debugger.timeline = Duel.split(learner)
+    debugger.take(timeline.side_by_side())
+    if len(timeline.sides) == 1:
         debugger.say("Same random numbers on both sides. f finds where they differ, p changes one, x closes.")
 
 
 def first_difference(debugger: Debugger) -> None:
     """Where the updates first differ; and from there, where the paths do."""
-    duel = _learner(debugger)
+    duel = _editable(debugger)
     if not isinstance(duel, Duel):
         raise InputError("There is only one run: x splits the view.")
     debugger.pause()
@@ -138,7 +143,7 @@ def first_difference(debugger: Debugger) -> None:
 def play_by_hand(debugger: Debugger) -> None:
     if debugger.activity is Activity.BY_HAND:
         debugger.pause()
-    elif isinstance(_learner(debugger), Duel):
+    elif len(_editable(debugger).sides) > 1:
         raise InputError("One person cannot steer two agents: x closes the second.")
     else:
         debugger.activity = Activity.BY_HAND
@@ -158,7 +163,7 @@ def move(debugger: Debugger, action: int) -> None:
     if debugger.inside:
         run.follow_with(action)
     before = run.frame()
-    _changing(debugger, lambda: run.move(action))
+    _changing(debugger, lambda _: run.move(action))
     # A rule that bootstraps from the next action has to wait for the next key.
     if RULES[run.settings.algorithm].chooses_first and run.cursor.episode_step:
         debugger.inside = Inside(before, (OBSERVE, CHOOSE, ACT))

@@ -75,13 +75,7 @@ class UnsavedMaps(Widget):
 
 
 def _maps_in(debugger: Debugger) -> set[str]:
-    from qtui.agents.run.duel import Duel, runs_in
-    from qtui.agents.run.run import Run
-
-    assert isinstance(debugger.timeline, Run | Duel)
-    history = runs_in(debugger.timeline)[0].history
-    changes = [change for some in history.changes.values() for change in some]
-    return {history.checkpoints[0].world.map_text, *(change.world.map_text for change in changes)}
+    return {world.map_text for world in debugger.editable.worlds} if debugger.editable else set()
 
 
 def unsaved_maps_of(main: MainScreen) -> UnsavedMaps | None:

@@ -1,0 +1,107 @@
+"""The one interface through which the app changes a timeline, whatever kind it is."""
+
+from abc import abstractmethod
+from collections.abc import Hashable
+
+from qtui.agents.settings import Settings
+from qtui.agents.timeline.timeline import Timeline
+from qtui.envs.world import World
+
+
+class EditableTimeline(Timeline):
+    """A timeline that qtui computes itself, so that it can be changed, reset, split and saved.
+
+    It need not have an agent. Where settings are passed, there is one for each of its `sides`, and a side
+    that is left out keeps its own.
+    """
+
+    preset = ""  # the name of the one that it began with
+    _saved: tuple[Hashable, ...] = (None,)
+
+    @property
+    def sides(self) -> tuple["EditableTimeline", ...]:
+        """Itself, or the two that it holds side by side."""
+        return (self,)
+
+    @property
+    @abstractmethod
+    def settings(self) -> Settings:
+        """Those in force now, on the first side."""
+
+    @property
+    @abstractmethod
+    def furthest(self) -> int:
+        """The last step that it has ever reached."""
+
+    @property
+    @abstractmethod
+    def worlds(self) -> list[World]:
+        """The world that its history begins in, and then each that an edit has brought in."""
+
+    @property
+    @abstractmethod
+    def revision(self) -> Hashable:
+        """A value that changes with every new step and edit, on any side. A fork has the same one.
+
+        Moving through steps that are already known leaves it as it is.
+        """
+
+    @property
+    def has_work(self) -> bool:
+        """Whether a step has been taken, or the map drawn on."""
+        return self.furthest > 0 or len(self.worlds) > 1
+
+    @property
+    def bookmark(self) -> tuple[Hashable, ...]:
+        """All that tells one saved file of it from another."""
+        return self.revision, self.step, self.breakpoints
+
+    def mark_saved(self, bookmark: tuple[Hashable, ...] | None = None) -> None:
+        """Note that a file holds it as it is now, or as it was at `bookmark`."""
+        self._saved = bookmark or self.bookmark
+
+    @property
+    def unsaved(self) -> bool:
+        """Whether it has steps or edits that its file lacks."""
+        return self.has_work and self.revision != self._saved[0]
+
+    @property
+    def as_saved(self) -> bool:
+        """Whether even its step and its breakpoints are those in its file."""
+        return self.bookmark == self._saved
+
+    @abstractmethod
+    def retune(self, *each: Settings) -> None:
+        """Go on with other settings."""
+
+    @abstractmethod
+    def redraw(self, world: World) -> None:
+        """Go on in an edited world, with the same table."""
+
+    @abstractmethod
+    def reset(self, *each: Settings) -> None:
+        """Go back to step 0, with today's world."""
+
+    @abstractmethod
+    def forget_future(self) -> None:
+        """Drop the steps after this one, which nobody has seen."""
+
+    @property
+    @abstractmethod
+    def can_undo(self) -> bool:
+        """Whether a reset or an edit has replaced something."""
+
+    @abstractmethod
+    def undo(self) -> None:
+        """Bring back what was last replaced. Doing so again undoes that."""
+
+    @abstractmethod
+    def forget_undo(self) -> None:
+        """Let go of what `undo` would bring back."""
+
+    @abstractmethod
+    def side_by_side(self) -> "EditableTimeline":
+        """Itself beside a rival that starts from this moment; or, if it has two sides, the first alone."""
+
+    def warm_up(self) -> None:
+        """Get ready for full speed."""
