@@ -8,6 +8,8 @@ from qtui.envs.world import Model, World
 
 
 class Defaults(NamedTuple):
+    """A world's default settings, and the episodes that they need."""
+
     settings: dict[str, Any]
     episodes: int
 

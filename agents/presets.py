@@ -7,6 +7,8 @@ from typing import Any
 
 @dataclass(frozen=True)
 class Preset:
+    """A world and settings that show one idea, with a text that says what to watch for."""
+
     world: str
     episodes: int
     settings: Mapping[str, Any]

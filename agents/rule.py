@@ -20,6 +20,8 @@ def _no_tables(memory: Any) -> Mapping[str, Floats]:
 
 @dataclass(frozen=True)
 class Rule:
+    """An update rule: how it learns, how its updates are explained, and what it needs."""
+
     title: str
     summary: str
     learn: Learn

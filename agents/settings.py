@@ -34,6 +34,8 @@ def _about(title: str, description: str, **limits: Any) -> Meta:
 
 
 class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """A run's algorithm, hyperparameters and seed."""
+
     algorithm: Annotated[Algorithm, _about("algorithm", "The update rule.")] = "q-learning"
     alpha: Annotated[float, _about("α", "Step size.", ge=0, le=1)] = 0.1
     gamma: Annotated[float, _about("γ", "Discount.", ge=0, le=1)] = 0.9
@@ -101,6 +103,8 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
 
 
 class Declared(NamedTuple):
+    """One setting's type, choices, range and help, as `Settings` declares them."""
+
     annotation: Any
     kind: type
     choices: tuple[str, ...]

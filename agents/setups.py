@@ -16,6 +16,8 @@ from qtui.envs.world import Floats, World
 
 @dataclass(frozen=True)
 class Setup:
+    """A world and settings from which a run can start."""
+
     world: World
     settings: Settings
     episodes: int  # for `train`

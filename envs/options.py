@@ -28,7 +28,10 @@ Side = Annotated[int, whole(2, MAX_SIDE)]
 
 
 class Options(msgspec.Struct, frozen=True, kw_only=True):
-    """Each field's type carries a description, which completes "NAME must be …"."""
+    """The base class of a world's options.
+
+    Each field's type carries a description, which completes "NAME must be …".
+    """
 
 
 class GymnasiumOptions(Options, frozen=True, kw_only=True):

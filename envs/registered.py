@@ -35,6 +35,8 @@ class MapEnv(WorldEnv):
 
 
 class BuiltInEnv(WorldEnv):
+    """A built-in grid world, by its name in the catalog. Other keywords are its options."""
+
     def __init__(self, name: str, render_mode: str | None = None, **options: Any) -> None:
         super().__init__(open_world(name, options), render_mode)
 

@@ -25,6 +25,8 @@ class Event(IntEnum):
 
 
 class Action(NamedTuple):
+    """An action's name, and its direction if it is a move on a grid."""
+
     name: str
     move: tuple[int, int] | None = None  # (rows down, columns right), for those drawn as arrows
 
@@ -58,6 +60,8 @@ class Model:
 
 
 class Marker(NamedTuple):
+    """A letter drawn on a cell, such as Taxi's passenger."""
+
     row: int
     column: int
     letter: str
@@ -101,7 +105,7 @@ class Live(Protocol):
 
 @dataclass(frozen=True, eq=False)
 class World:
-    """A world has a `model` if its transition table can be trusted, and else is `live`."""
+    """An environment as data. It has a `model` if its transition table can be trusted, and else is `live`."""
 
     name: str  # with `options`, opens it again: a built-in name, a Gymnasium id or a path
     title: str

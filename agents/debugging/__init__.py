@@ -1,1 +1,1 @@
-"""Questions about a run: where to stop, why a value is what it is, why nothing is learned."""
+"""Questions about a run: why a value is what it is, how its greedy policy does, why nothing is learned."""

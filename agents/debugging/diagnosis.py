@@ -1,4 +1,4 @@
-"""Why isn't it learning?"""
+"""The likeliest reason why a run is not learning."""
 
 from functools import lru_cache
 

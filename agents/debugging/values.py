@@ -7,8 +7,9 @@ import numpy as np
 
 from qtui.agents.loop.records import NONE, Records
 from qtui.agents.loop.rows import highest, nth_best
+from qtui.agents.progress import Progress, carry_on
 from qtui.agents.settings import LARGEST
-from qtui.agents.timeline.timeline import Cell, Progress, Timeline, carry_on
+from qtui.agents.timeline.timeline import Cell, Timeline
 from qtui.envs.errors import InputError
 from qtui.envs.world import Floats
 

@@ -18,6 +18,8 @@ Solver = Callable[[Floats], Floats]
 
 
 class Equations:
+    """A chain's linear equations, factorised once and then solved for any rewards."""
+
     def __init__(self, chain: Chain) -> None:
         self.chain = chain
         # Values from rewards, and the mean number of visits to each state from a start.

@@ -22,10 +22,12 @@ MOST_FINAL_SWEEPS = 1000
 
 
 class TooLong(InputError):
-    """The values converge, but too slowly for floating point to find their limit."""
+    """Raised when the values converge too slowly for floating point to find their limit."""
 
 
 class GainsForEver(Exception):
+    """Raised at γ = 1 when these states lie on a loop that pays, so that their values are infinite."""
+
     def __init__(self, states: Bools) -> None:
         self.states = states
 
@@ -37,7 +39,7 @@ def highest(q: Floats) -> Floats:
 
 
 class PolicyIteration:
-    """The best policy made of `actions`. At γ = 1 they must all be `sure_to_end`."""
+    """A search for the best policy made of `actions`. At γ = 1 they must all be `sure_to_end`."""
 
     def __init__(self, process: Process, actions: Bools, gamma: float, progress: Progress) -> None:
         self.process, self.actions, self.gamma, self.progress = process, actions, gamma, progress

@@ -1,5 +1,9 @@
 """Totals within a long time limit, as a series of discrete Laguerre functions.
 
+Large maps need this under their default time limit. On a 256×256 map that is 262,144 steps, an untrained
+policy often outlasts it, and the matrix is too large to square. Taking the steps one by one is then over
+twenty times slower than the series.
+
 With a discount a and W = (P − a)(1 − aP)⁻¹, the sum of Pᵗ for t < limit is (1 − aP)⁻¹ times a power
 series in W. A hundred or so terms give ten digits, whatever the limit. What they cannot resolve is
 where in its last lap a strictly periodic loop stops: that is averaged over.

@@ -13,12 +13,12 @@ from qtui.envs.world import Bools, Floats, World
 
 
 class Diverges(InputError):
-    """At γ = 1, a state that the agent can reach has no finite value."""
+    """Raised at γ = 1 when a state that the agent can reach has no finite value."""
 
 
 @dataclass(frozen=True, eq=False)
 class Solution:
-    """At γ = 1, states that are not `reachable` may hold ±inf."""
+    """A world's optimal values at one γ and ε. At γ = 1, states that are not `reachable` may hold ±inf."""
 
     q: Floats  # NaN for an action that does not exist; 0 in states where none is chosen
     values: Floats

@@ -15,6 +15,8 @@ Charting = Callable[[Sequence[Results], int], list[Chart]]  # from each plan's r
 
 @dataclass(frozen=True)
 class Figure:
+    """The experiment behind one of the book's figures, and how to chart it."""
+
     title: str
     world: str
     settings: Mapping[str, Any]  # a value or a list of them

@@ -18,6 +18,8 @@ _NEARLY_FLAT = 0.05  # a time limit may cut a few early episodes
 
 
 class ChartLine(NamedTuple):
+    """One line of a chart, with its confidence band."""
+
     label: str
     x: Floats
     y: Floats
@@ -28,6 +30,8 @@ class ChartLine(NamedTuple):
 
 @dataclass(frozen=True)
 class Chart:
+    """A chart's lines, axes and note."""
+
     x_label: str
     y_label: str
     lines: Sequence[ChartLine]
@@ -55,7 +59,7 @@ def returns_scored(results: Results) -> list[int]:
     return [FINAL] if results.plan.window == results.plan.episodes else [EARLY, FINAL]
 
 
-def telling_scores(results: Results) -> list[int]:
+def informative_scores(results: Results) -> list[int]:
     """The scores to plot and to judge."""
     scores = [LENGTH] if returns_are_flat(results) else returns_scored(results)
     return [*scores, VALUE] if results.plan.world.model else scores
@@ -138,7 +142,9 @@ def _sweep_chart(results: Results, setting: str, score: int) -> Chart:
 def usual_charts(parts: Sequence[Results], points: int) -> list[Chart]:
     """Learning curves, unless a sweep has too many of them; then any sweep."""
     results, swept = parts[0], parts[0].plan.swept
-    sweeps = [_sweep_chart(results, swept, s) for s in telling_scores(results) if s != VALUE] if swept else []
+    sweeps = (
+        [_sweep_chart(results, swept, s) for s in informative_scores(results) if s != VALUE] if swept else []
+    )
     if sweeps and len(results.plan.variants) > MOST_LINES:
         return sweeps
     # Coarse in a picture too: single episodes are so noisy that the lines would hide each other.

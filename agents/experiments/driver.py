@@ -35,6 +35,8 @@ _LIVE_SLICE = 16
 
 
 class Job(NamedTuple):
+    """The arrays that the compiled driver reads and fills for one batch."""
+
     first_seed: int
     curves: Floats  # to fill: [run, episode, RETURN or STEPS]
     tables: Floats  # to fill: the final tables of the first runs

@@ -18,7 +18,10 @@ _MOST_AHEAD_BYTES = 512e6
 
 
 class Experiment:
-    """`results` has an item for each plan. It is replaced, never changed, as runs finish."""
+    """Plans being carried out in the background.
+
+    `results` has an item for each plan. It is replaced, never changed, as runs finish.
+    """
 
     def __init__(self, plans: Sequence[Plan], jobs: int | None = None) -> None:
         if jobs is not None and not 1 <= jobs <= MOST_JOBS:

@@ -10,7 +10,7 @@ RISK = 0.05
 
 
 class Moments(NamedTuple):
-    """Of many quantities at once. Samples that are not finite are left out."""
+    """Counts, means and sums of squares of many quantities. Samples that are not finite are left out."""
 
     samples: Ints
     centre: Floats  # the mean, or 0 without samples

@@ -28,6 +28,8 @@ Lists = Mapping[str, Sequence[Any]]
 
 @dataclass(frozen=True, eq=False)
 class Plan:
+    """A comparison to carry out: so many runs of each variant of the settings, in one world."""
+
     world: World
     variants: tuple[Settings, ...]
     runs: int  # of each variant

@@ -22,6 +22,8 @@ _ROUNDING = 1e-9
 
 
 class Extreme(NamedTuple):
+    """A variant's best or worst run. `k` is its number, counted from 0."""
+
     final_return: float
     steps: float  # an episode
     k: int
@@ -33,7 +35,7 @@ class Extreme(NamedTuple):
 
 
 class Summary(NamedTuple):
-    """Some runs of one variant."""
+    """The statistics of some runs of one variant."""
 
     runs: int
     scores: Moments  # by score
@@ -78,6 +80,8 @@ def stretches(plan: Plan, stride: int) -> tuple[Ints, Ints]:
 
 @dataclass(frozen=True, eq=False)
 class Results:
+    """A plan's results so far: a summary of each variant, and the differences between them seed by seed."""
+
     plan: Plan
     summaries: Mapping[int, Summary]  # by variant, of those with a finished run
     gaps: Moments | None = None  # by [variant, other variant, score]: the first minus the second

@@ -23,6 +23,8 @@ _LIST = re.compile(r"[-\w.]+(, *[-\w.]+)+")
 
 @dataclass(frozen=True)
 class Study:
+    """All that one `qtui compare` does: its plans, and how to chart their results."""
+
     title: str
     plans: tuple[Plan, ...]
     charts: Charting

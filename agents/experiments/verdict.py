@@ -16,6 +16,8 @@ FEWEST_RUNS = 10
 
 
 class Ranking(NamedTuple):
+    """Which variants lead on one score, and by how much."""
+
     score: int  # VALUE_SIGN in place of VALUE where some values are infinite, and so have no mean
     leaders: tuple[int, ...]  # the best on average, then those that it does not clearly beat
     runner_up: int

@@ -8,13 +8,14 @@ from typing import Any, Self
 import numpy as np
 
 from qtui.agents.loop.records import Cursor, Records
+from qtui.agents.progress import Progress, carry_on
 from qtui.agents.run.history import History
 from qtui.agents.run.run import Run
 from qtui.agents.run.slicer import Slicer
 from qtui.agents.settings import LARGEST, Settings
 from qtui.agents.timeline.editable import EditableTimeline
 from qtui.agents.timeline.frame import Frame
-from qtui.agents.timeline.timeline import Cell, Progress, Timeline, carry_on
+from qtui.agents.timeline.timeline import Cell, Timeline
 from qtui.envs.errors import InputError
 from qtui.envs.world import Floats, World
 

@@ -17,7 +17,10 @@ _STEP = np.dtype(
 
 
 class EnvReplay:
-    """Steps up to `length` are replayed; later ones go to the environment."""
+    """A live environment with a record of its latest steps.
+
+    Steps up to `length` are replayed; later ones go to the environment.
+    """
 
     def __init__(self, world: World, seed: int, length: int = 0) -> None:
         self.length = length

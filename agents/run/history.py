@@ -15,7 +15,7 @@ from qtui.envs.world import World
 BUDGET = 40_000_000  # bytes; undo keeps a second history
 _MOST_CHECKPOINTS = 2048
 _FEWEST_CHECKPOINTS = 4
-_WIDEST_LIVE_GAP = 20_000  # steps; a tape has little more to spare
+_WIDEST_LIVE_GAP = 20_000  # steps; an `EnvReplay` has little more to spare
 _FIRST_SPACING = 0.004  # seconds of learning between checkpoints
 _SECONDS_PER_BYTE = 5e-9  # of learning between copies, so that copying is about a twentieth of the work
 
@@ -23,7 +23,7 @@ _edits = count()
 
 
 class Change(NamedTuple):
-    """What the run is given after some step."""
+    """An edit by the user: the world and settings that hold from some step on."""
 
     world: World
     settings: Settings
@@ -31,6 +31,8 @@ class Change(NamedTuple):
 
 
 class Move(NamedTuple):
+    """An action that the user chose by hand."""
+
     action: int
     next_action: int  # for a rule that chooses before it learns, or NONE
 
@@ -40,7 +42,10 @@ def _step_of(snapshot: Snapshot) -> int:
 
 
 class History:
-    """A snapshot holds a step before its `changes`. A `move` is filed under the step that it makes."""
+    """A run's checkpoints, and the user's changes and moves between them.
+
+    A snapshot holds a step before its `changes`. A move is filed under the step that it makes.
+    """
 
     def __init__(self, first: Snapshot, env_replay: EnvReplay | None = None, budget: int = BUDGET) -> None:
         self.checkpoints = [first]
@@ -112,7 +117,7 @@ class History:
             self._follow(self.env_replay, learner)
 
     def _follow(self, env_replay: EnvReplay, learner: Learner) -> None:
-        """Hold on to just the checkpoints that the tape's window needs and can replay from."""
+        """Hold on to just the checkpoints that the replay's window needs and can replay from."""
         if learner.cursor.step - self.checkpoints[-1].cursor.step >= _WIDEST_LIVE_GAP:
             self.keep(learner.snapshot())
         points = self.checkpoints

@@ -38,7 +38,7 @@ Arrays = TypeVar("Arrays", bound=tuple[Any, ...])
 
 
 class Snapshot(NamedTuple):
-    """All that a learner is. Its arrays are never written to."""
+    """A learner's whole state at one step. Its arrays are never written to."""
 
     world: World
     settings: Settings
@@ -114,6 +114,8 @@ def loop_for(algorithm: str, exploration: str, width: int, live: bool = False) -
 
 
 class Learner:
+    """An agent's table, memory and place in its world. It only steps forwards, or restores a snapshot."""
+
     def __init__(self, snapshot: Snapshot, env_replay: EnvReplay | None = None) -> None:
         self.env_replay = env_replay
         self._writes = np.zeros(LISTED_WRITES, WRITE)
@@ -134,7 +136,7 @@ class Learner:
 
     def twin(self) -> "Learner":
         twin = Learner(self.snapshot(), self.env_replay)
-        twin._explanation = self._explanation  # after a change of settings it could not be told again
+        twin._explanation = self._explanation  # after a change of settings it could not be made again
         return twin
 
     def _adopt(self, world: World, settings: Settings) -> None:
@@ -194,7 +196,7 @@ class Learner:
 
     def change(self, world: World, settings: Settings) -> None:
         """Keep the table, and go on in another world of the same shape or with other settings."""
-        self.explanation()  # told while it is still true
+        self.explanation()  # made now, while the old settings hold
         before = self.settings
         self._adopt(world, settings)
         resized = settings.n_steps != before.n_steps and "n_steps" in self.rule.settings

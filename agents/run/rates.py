@@ -1,4 +1,4 @@
-"""Where the schedules stand."""
+"""The values that the schedules of α and exploration have reached."""
 
 from functools import lru_cache
 

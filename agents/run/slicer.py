@@ -8,6 +8,8 @@ _MOST_GROWTH = 8
 
 
 class Slicer:
+    """An estimate of how many steps fit in one slice, from how long the latest took."""
+
     def __init__(self) -> None:
         self._kind: Hashable = None
         self._size = _FIRST_SIZE

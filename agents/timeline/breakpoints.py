@@ -14,12 +14,16 @@ MOST = 50
 
 
 class Breakpoint(NamedTuple):
+    """A condition to stop on, as it was typed, and how often it has stopped the run."""
+
     text: str
     enabled: bool = True
     hits: int = 0
 
 
 class Hit(NamedTuple):
+    """A step that meets breakpoints, and the conditions that it meets."""
+
     step: int
     conditions: tuple[str, ...]
 
@@ -49,7 +53,7 @@ def still_valid(breakpoints: Iterable[Breakpoint], world: World) -> tuple[Breakp
 
 
 class Search:
-    """True if there is anything to look for."""
+    """The enabled breakpoints, parsed, for finding hits in records. It is false if there are none."""
 
     def __init__(self, breakpoints: Iterable[Breakpoint], world: World) -> None:
         self._conditions = {

@@ -65,6 +65,8 @@ def action_word(name: str) -> str:
 
 
 class _Parser:
+    """A translator from one condition's text to a function of records."""
+
     def __init__(self, text: str, world: World) -> None:
         self.text, self.world = text, world
 
@@ -97,7 +99,7 @@ class _Parser:
         return self.alternative(tree, 0)
 
     def alternative(self, node: ast.expr, depth: int) -> Term:
-        """One about the episode alone holds on that episode's first step."""
+        """One side of an `or`. If it mentions only `episode`, it holds on that episode's first step."""
         if isinstance(node, ast.BoolOp) and isinstance(node.op, ast.Or) and depth < DEEPEST:
             return _joined(np.logical_or, [self.alternative(part, depth + 1) for part in node.values])
         condition = self.condition(node, depth)

@@ -11,12 +11,12 @@ import msgspec
 import numpy as np
 
 from qtui.envs.adapters import grids, probing, wrappers
-from qtui.envs.adapters.appearance import Appearance, look_of
+from qtui.envs.adapters.appearance import Appearance, appearance_of
 from qtui.envs.adapters.numbering import numberings
 from qtui.envs.adapters.plain import plain_text
-from qtui.envs.adapters.stepped import Stepped
-from qtui.envs.adapters.table import Doubt, declared_start, read_table
-from qtui.envs.adapters.user_errors import blaming
+from qtui.envs.adapters.stepped import LiveEnv
+from qtui.envs.adapters.table import UnusableTable, declared_start, read_table
+from qtui.envs.adapters.user_errors import reporting_errors
 from qtui.envs.adapters.world_env import WorldEnv
 from qtui.envs.errors import InputError
 from qtui.envs.tables import goal_notes, reachable, tidied
@@ -24,7 +24,7 @@ from qtui.envs.world import Action, Bools, Event, Live, Model, World, default_ti
 
 
 def borrowed_world(env: Any) -> World:
-    """For an environment that someone else is using: it is read, and never stepped, reset or seeded."""
+    """The world of an environment that someone else is using. It is read, never stepped, reset or seeded."""
     if not isinstance(env, gymnasium.Env):
         raise InputError(
             f"A world is a name, a map file or a single gymnasium.Env, not {type(env).__name__}."
@@ -44,86 +44,88 @@ def borrowed_world(env: Any) -> World:
 def env_world(env: Any, live: Callable[[], Live], *, may_step: bool, time_limit: int | None = None) -> World:
     inner = env.unwrapped
     states, actions = numberings(env)
-    look = None if wrappers.renumbers(env) else look_of(inner)
-    if look is None or (len(look.acts), len(look.actions)) != (states.size, actions.size):
+    appearance = None if wrappers.renumbers(env) else appearance_of(inner)
+    if appearance is None or (len(appearance.acts), len(appearance.actions)) != (states.size, actions.size):
         names = actions.names() or map(str, range(actions.size))
-        look = Appearance(
+        appearance = Appearance(
             tuple(map(Action, names)), np.ones(states.size, np.bool_), state_names=states.names()
         )
     limits = wrappers.time_limits(env) + ([time_limit] if time_limit else [])
     world = World(
         name=type(inner).__name__,
         title=plain_text(inner.spec.name if inner.spec else type(inner).__name__),
-        actions=look.actions,
-        acts=look.acts,
+        actions=appearance.actions,
+        acts=appearance.acts,
         time_limit=int(min(limits, default=default_time_limit(states.size))),
-        layout=look.layout,
-        state_names=look.state_names,
+        layout=appearance.layout,
+        state_names=appearance.state_names,
     )
     try:
-        return _with_table(world, env, look, may_step, limited=bool(limits))
-    except Doubt as doubt:
+        return _with_table(world, env, appearance, may_step, limited=bool(limits))
+    except UnusableTable as reason:
         if may_step:  # so that a broken environment fails now, and not in the middle of a run
-            trial = Stepped(env)
+            trial = LiveEnv(env)
             trial.reset(seed=0)
             trial.step(0)
-        return replace(world, live=live, notes=(f"No Q*, and learning goes through env.step: {doubt}.",))
+        return replace(world, live=live, notes=(f"No Q*, and learning goes through env.step: {reason}.",))
 
 
-def _with_table(world: World, env: Any, look: Appearance, may_step: bool, limited: bool) -> World:
+def _with_table(world: World, env: Any, appearance: Appearance, may_step: bool, limited: bool) -> World:
     inner = env.unwrapped
     if not (isinstance(inner, WorldEnv) or hasattr(inner, "P")):
-        raise Doubt("it has no transition table P")
+        raise UnusableTable("it has no transition table P")
     unchecked = wrappers.wrappers_to_check(env, may_step)
     known = wrappers.follows_table(inner) and not unchecked
     if getattr(inner, "fickle_passenger", False):
-        raise Doubt("the fickle passenger is not in P")
+        raise UnusableTable("the fickle passenger is not in P")
     if known and isinstance(inner, WorldEnv):
         return replace(inner.world, time_limit=world.time_limit)
     if not (known or may_step):
-        raise Doubt("P cannot be checked without stepping the environment")
+        raise UnusableTable("P cannot be checked without stepping the environment")
     try:
-        world, model = _checked_table(world, env, look, known=known, may_step=may_step, limited=limited)
-    except Doubt as doubt:
-        raise Doubt(f"{doubt}, through the wrapper {unchecked[0]}") if unchecked else doubt from None
+        world, model = _checked_table(world, env, appearance, known=known, may_step=may_step, limited=limited)
+    except UnusableTable as reason:
+        raise (
+            UnusableTable(f"{reason}, through the wrapper {unchecked[0]}") if unchecked else reason
+        ) from None
     if unchecked and isinstance(inner, WorldEnv):
         return replace(inner.world, time_limit=world.time_limit)
-    return _described(world, model, look)
+    return _described(world, model, appearance)
 
 
 def _checked_table(
-    world: World, env: Any, look: Appearance, *, known: bool, may_step: bool, limited: bool
+    world: World, env: Any, appearance: Appearance, *, known: bool, may_step: bool, limited: bool
 ) -> tuple[World, Model]:
     inner = env.unwrapped
     states, actions = numberings(env)
     start = declared_start(inner, states)
     if start is None:
         if not may_step:
-            raise Doubt("it has no initial_state_distrib")
-        start, estimated = probing.sampled_start(Stepped(env), states.size)
+            raise UnusableTable("it has no initial_state_distrib")
+        start, estimated = probing.sampled_start(LiveEnv(env), states.size)
         if estimated:
             note = (
                 f"Start chances are estimated from {probing.MANY_RESETS:,} resets: no initial_state_distrib."
             )
             world = replace(world, notes=(note,))
     elif not known:
-        probing.check_start(Stepped(env), start)
-    model = read_table(inner.P, states, actions, start, look.slips)
+        probing.check_start(LiveEnv(env), start)
+    model = read_table(inner.P, states, actions, start, appearance.slips)
     if not known:
         longest = world.time_limit if limited else 4 * world.time_limit
         world = replace(
-            world, time_limit=probing.check_steps(Stepped(env), model, longest) or world.time_limit
+            world, time_limit=probing.check_steps(LiveEnv(env), model, longest) or world.time_limit
         )
     return world, model
 
 
-def _described(world: World, model: Model, look: Appearance) -> World:
-    acts = reachable(model) | (look.acts if look.layout else ~_terminal(model))
-    if look.grid is None:
+def _described(world: World, model: Model, appearance: Appearance) -> World:
+    acts = reachable(model) | (appearance.acts if appearance.layout else ~_terminal(model))
+    if appearance.grid is None:
         event = np.select([model.ends & (model.reward > 0), model.ends], [Event.GOAL, Event.END])
         return replace(world, acts=acts, model=tidied(replace(model, event=event.astype(np.uint8)), acts))
-    model = tidied(grids.with_grid_events(model, look.grid), acts)
-    map_text = grids.map_text(model, acts, look.grid, world.time_limit)
+    model = tidied(grids.with_grid_events(model, appearance.grid), acts)
+    map_text = grids.map_text(model, acts, appearance.grid, world.time_limit)
     return replace(world, acts=acts, model=model, map_text=map_text, notes=world.notes + goal_notes(model))
 
 
@@ -135,8 +137,8 @@ def _terminal(model: Model) -> Bools:
 
 
 def _copied(env: Any) -> Live:
-    with blaming("Copying the environment"):
-        return Stepped(copy.deepcopy(env))
+    with reporting_errors("Copying the environment"):
+        return LiveEnv(copy.deepcopy(env))
 
 
 def _as_builtin(value: Any) -> Any:

@@ -17,6 +17,8 @@ from qtui.envs.world import DOWN, LEFT, RIGHT, UP, Action, Bools, Layout, Marker
 
 @dataclass(frozen=True)
 class Appearance:
+    """How to show an environment: its actions' names, its layout and its states' names."""
+
     actions: tuple[Action, ...]
     acts: Bools
     layout: Layout | None = None
@@ -25,11 +27,11 @@ class Appearance:
     grid: GridMap | None = None  # its letters and action order; the other rules are read from the table
 
 
-def look_of(env: Any) -> Appearance | None:
-    return next((look(env) for kind, look in _LOOKS.items() if isinstance(env, kind)), None)
+def appearance_of(env: Any) -> Appearance | None:
+    return next((appearance(env) for kind, appearance in _APPEARANCES.items() if isinstance(env, kind)), None)
 
 
-def _grid_look(letters: Any, actions: tuple[str, ...]) -> Appearance | None:
+def _grid_appearance(letters: Any, actions: tuple[str, ...]) -> Appearance | None:
     if max(letters.shape) > MAX_SIDE:
         return None
     grid = GridMap(rows=tuple("".join(row) for row in letters), actions=actions)
@@ -39,13 +41,13 @@ def _grid_look(letters: Any, actions: tuple[str, ...]) -> Appearance | None:
 
 def _lake(env: Any) -> Appearance | None:
     letters = np.where(np.isin(env.desc, [b"S", b"G", b"H"]), env.desc, b"F").astype(str)
-    return _grid_look(letters, ("left", "down", "right", "up") if len(letters) == 1 else ())
+    return _grid_appearance(letters, ("left", "down", "right", "up") if len(letters) == 1 else ())
 
 
 def _cliff(env: Any) -> Appearance | None:
     letters = np.where(env._cliff, "C", "F")
     letters.flat[env.start_state_index], letters[-1, -1] = "S", "G"
-    return _grid_look(letters, ("up", "right", "down", "left"))
+    return _grid_appearance(letters, ("up", "right", "down", "left"))
 
 
 def _taxi(env: Any) -> Appearance:
@@ -99,7 +101,7 @@ def _own(env: WorldEnv) -> Appearance:
     return Appearance(env.world.actions, env.world.acts, env.world.layout)
 
 
-_LOOKS: dict[type, Callable[[Any], Appearance | None]] = {
+_APPEARANCES: dict[type, Callable[[Any], Appearance | None]] = {
     FrozenLakeEnv: _lake,
     CliffWalkingEnv: _cliff,
     TaxiEnv: _taxi,

@@ -18,7 +18,7 @@ _MAX_PARTS = 64
 
 
 class Numbering:
-    """Counts like an odometer: the last part of a tuple turns fastest."""
+    """A mapping between a discrete space's values and indices. The last part of a tuple varies fastest."""
 
     def __init__(self, space: Any, noun: str = "observation", limit: int = MAX_STATES) -> None:
         self._space, self._noun = space, noun
@@ -60,7 +60,7 @@ class Numbering:
 
 
 def numberings(env: Any) -> tuple[Numbering, Numbering]:
-    """Of an environment's observations and of its actions."""
+    """The numberings of an environment's observations and of its actions."""
     states = Numbering(getattr(env, "observation_space", None))
     actions = Numbering(getattr(env, "action_space", None), "action", MAX_ACTIONS)
     if states.size * actions.size > MAX_TABLE_CELLS:

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 
 import numpy as np
 
-from qtui.envs.adapters.table import Doubt
+from qtui.envs.adapters.table import UnusableTable
 from qtui.envs.world import Floats, Live, Model
 
 _STEPS = 10_000
@@ -35,7 +35,7 @@ def check_start(env: Live, start: Floats) -> None:
     )
     for state in np.flatnonzero(counts + start):
         if _surprising(counts[state], counts.sum(), start[state]):
-            raise Doubt("reset() does not follow initial_state_distrib")
+            raise UnusableTable("reset() does not follow initial_state_distrib")
 
 
 def check_steps(env: Live, model: Model, time_limit: int) -> int | None:
@@ -59,10 +59,10 @@ def check_steps(env: Live, model: Model, time_limit: int) -> int | None:
         if terminated or truncated or length >= time_limit:
             state, length = env.reset(), 0
     if cut_at and (len(cut_at) > 1 or longest_uncut >= min(cut_at)):
-        raise Doubt("step() truncates episodes by a rule that is not in P")
+        raise UnusableTable("step() truncates episodes by a rule that is not in P")
     for (state, action), results in seen.items():
         if not _agrees(model, state, action, results):
-            raise Doubt(f"step() disagrees with P for action {action} in state {state}")
+            raise UnusableTable(f"step() disagrees with P for action {action} in state {state}")
     return min(cut_at, default=None)
 
 

@@ -17,8 +17,8 @@ import gymnasium
 from gymnasium.envs.registration import load_env_creator
 
 from qtui.envs.adapters.adapt import env_world
-from qtui.envs.adapters.stepped import Stepped
-from qtui.envs.adapters.user_errors import blaming
+from qtui.envs.adapters.stepped import LiveEnv
+from qtui.envs.adapters.user_errors import reporting_errors
 from qtui.envs.errors import InputError, unknown
 from qtui.envs.ids import current_id
 from qtui.envs.options import GymnasiumOptions, brief, read_options
@@ -56,7 +56,7 @@ def registered_world(env_id: str, options: Mapping[str, Any]) -> World:
     folder = Path.cwd()
     with _quietly():
         env = _make(env_id, keywords, folder)
-        with blaming(f"Opening {env_id}"), contextlib.closing(env):
+        with reporting_errors(f"Opening {env_id}"), contextlib.closing(env):
             spec = gymnasium.spec(env_id.rpartition(":")[2])
             world = env_world(
                 env,
@@ -68,13 +68,16 @@ def registered_world(env_id: str, options: Mapping[str, Any]) -> World:
 
 
 def _live(env_id: str, keywords: Mapping[str, Any], folder: Path) -> Live:
-    return Stepped(_make(env_id, keywords, folder))
+    return LiveEnv(_make(env_id, keywords, folder))
 
 
 def _make(env_id: str, keywords: Mapping[str, Any], folder: Path) -> Any:
     """Without Gymnasium's time limit: the run applies the world's, which the user can change."""
     module, _, name = env_id.rpartition(":")
-    with _importing_from(folder) if module else contextlib.nullcontext(), blaming(f"Making {env_id}"):
+    with (
+        _importing_from(folder) if module else contextlib.nullcontext(),
+        reporting_errors(f"Making {env_id}"),
+    ):
         _import(module)  # a worker process starts with an empty registry
         creator: Any = gymnasium.spec(name).entry_point
         creator = load_env_creator(creator) if isinstance(creator, str) else creator
@@ -98,7 +101,7 @@ def _import(module: str) -> None:
         return
     if module.endswith(".py") or not all(part.isidentifier() for part in module.split(".")):
         raise InputError(f"{brief(module)} is not a module's name. Write it as in import: my_package:Id-v0.")
-    with blaming(f"Importing {module}"):
+    with reporting_errors(f"Importing {module}"):
         try:
             importlib.import_module(module)
         except ModuleNotFoundError as error:

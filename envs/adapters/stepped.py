@@ -6,19 +6,21 @@ from typing import Any
 
 from qtui.envs.adapters.numbering import numberings
 from qtui.envs.adapters.plain import plain_text
-from qtui.envs.adapters.user_errors import blaming
+from qtui.envs.adapters.user_errors import reporting_errors
 from qtui.envs.errors import InputError
 from qtui.envs.options import brief
 
 
-class Stepped:
+class LiveEnv:
+    """A Gymnasium environment with numbered states and actions, whose results are checked."""
+
     def __init__(self, env: Any) -> None:
         self._env = env
         self._states, self._actions = numberings(env)
         self._started = False
 
     def reset(self, seed: int | None = None) -> int:
-        with blaming("The environment's reset()"):
+        with reporting_errors("The environment's reset()"):
             result = self._env.reset(seed=None if seed is None else int(seed))
         if not (isinstance(result, tuple) and len(result) == 2):
             raise InputError(f"reset() must return (observation, info), not {brief(result)}.")
@@ -26,7 +28,7 @@ class Stepped:
         return self._states.index(result[0])
 
     def step(self, action: int) -> tuple[int, float, bool, bool]:
-        with blaming("The environment's step()"):
+        with reporting_errors("The environment's step()"):
             result = self._env.step(self._actions.value(int(action)))
             if not (isinstance(result, tuple | list) and len(result) == 5):
                 raise InputError(
@@ -42,7 +44,7 @@ class Stepped:
         if not self._started or self._env.render_mode != "ansi":
             return ""
         try:
-            with blaming("The environment's render()"):
+            with reporting_errors("The environment's render()"):
                 text = self._env.render()
         except InputError as error:  # a broken picture is no reason to stop learning
             return str(error)

@@ -16,8 +16,8 @@ _Outcomes = dict[tuple[int, float, bool, int], float]  # (next state, reward, en
 _ROUNDING = 1e-6  # allows for tables kept in single precision
 
 
-class Doubt(Exception):
-    """Why a table cannot be used; completes "No Q*: …"."""
+class UnusableTable(Exception):
+    """Raised when `P` cannot be trusted. The message completes "No Q*: …"."""
 
 
 def read_table(table: Any, states: Numbering, actions: Numbering, start: Floats, slips: Slips) -> Model:
@@ -29,20 +29,24 @@ def read_table(table: Any, states: Numbering, actions: Numbering, start: Floats,
             try:
                 if listed := _listed(table, observation, value):
                     rows[state, action] = _outcomes(listed, states, action, slips.get(action, ()))
-            except Doubt as doubt:
-                raise Doubt(f"P[{observation}][{value}] {doubt}") from None
+            except UnusableTable as reason:
+                raise UnusableTable(f"P[{observation}][{value}] {reason}") from None
             except InputError:
-                raise Doubt(f"P[{observation}][{value}] leads outside the observation space") from None
+                raise UnusableTable(
+                    f"P[{observation}][{value}] leads outside the observation space"
+                ) from None
             except (TypeError, ValueError):
-                raise Doubt("P does not hold lists of (probability, next state, reward, ends)") from None
+                raise UnusableTable(
+                    "P does not hold lists of (probability, next state, reward, ends)"
+                ) from None
     if not rows:
-        raise Doubt("P is empty")
+        raise UnusableTable("P is empty")
     model = _as_model(rows, states.size, actions.size)
     model.start[:] = start
     for state in np.flatnonzero(reachable(model)).tolist():
         for action, value in enumerate(action_values):
             if (state, action) not in rows:
-                raise Doubt(f"P[{states.value(state)}][{value}] is missing")
+                raise UnusableTable(f"P[{states.value(state)}][{value}] is missing")
     return model
 
 
@@ -53,9 +57,9 @@ def declared_start(env: Any, states: Numbering) -> Floats | None:
     try:
         start: Floats = np.array(declared, np.float64).reshape(states.size)
     except (TypeError, ValueError):
-        raise Doubt("initial_state_distrib does not have a number for each state") from None
+        raise UnusableTable("initial_state_distrib does not have a number for each state") from None
     if not ((start >= 0).all() and abs(start.sum() - 1) < _ROUNDING):
-        raise Doubt("initial_state_distrib is not a probability distribution")
+        raise UnusableTable("initial_state_distrib is not a probability distribution")
     start /= start.sum()
     return start
 
@@ -71,9 +75,9 @@ def _outcomes(listed: list[Any], states: Numbering, action: int, slips: Sequence
     results = [(states.index(after), float(reward), bool(ends)) for _, after, reward, ends in listed]
     chances = [float(outcome[0]) for outcome in listed]
     if not (min(chances) >= 0 and abs((total := sum(chances)) - 1) < _ROUNDING):
-        raise Doubt("has probabilities that are negative or do not add up to 1")
+        raise UnusableTable("has probabilities that are negative or do not add up to 1")
     if not all(math.isfinite(reward) for _, reward, _ in results):
-        raise Doubt("has a reward that is not finite")
+        raise UnusableTable("has a reward that is not finite")
     if len(slips) != len(results) or len(set(results)) == 1:
         slips = [action] * len(results)
     merged: _Outcomes = {}
@@ -87,7 +91,7 @@ def _as_model(rows: Mapping[tuple[int, int], _Outcomes], states: int, actions: i
     try:
         model = blank_model(states, actions, max(map(len, rows.values())))
     except InputError as error:
-        raise Doubt(str(error).rstrip(".")) from None
+        raise UnusableTable(str(error).rstrip(".")) from None
     entries = np.array(
         [
             (state, action, index, chance, *outcome)

@@ -21,7 +21,7 @@ _NOT_THEIRS = (
 
 
 @contextlib.contextmanager
-def blaming(doing: str) -> Iterator[None]:
+def reporting_errors(doing: str) -> Iterator[None]:
     try:
         yield
     except InputError:

@@ -1,4 +1,4 @@
-"""The other direction: a grid world as a Gymnasium environment, for people's own code."""
+"""A grid world as a Gymnasium environment, for people's own code."""
 
 from functools import cached_property
 from typing import Any
@@ -13,7 +13,10 @@ Outcome = tuple[float, int, float, bool]
 
 
 class WorldEnv(gymnasium.Env[Any, Any]):
-    """Has `P` and `initial_state_distrib`, like FrozenLake, and truncates at the world's time limit."""
+    """A `World` behind Gymnasium's interface.
+
+    It has `P` and `initial_state_distrib`, like FrozenLake, and truncates at the world's time limit.
+    """
 
     metadata = {"render_modes": ["ansi"], "render_fps": 4}  # noqa: RUF012
 

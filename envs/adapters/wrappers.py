@@ -1,4 +1,4 @@
-"""What stands between an agent and an environment's table."""
+"""Whether an environment's wrappers make it differ from its transition table."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -7,7 +7,7 @@ import gymnasium
 from gymnasium import wrappers
 from gymnasium.envs.toy_text import CliffWalkingEnv, FrozenLakeEnv, TaxiEnv
 
-from qtui.envs.adapters.table import Doubt
+from qtui.envs.adapters.table import UnusableTable
 from qtui.envs.adapters.world_env import WorldEnv
 
 _ONLY_WATCH = {
@@ -25,11 +25,11 @@ _STEP_BY_TABLE = {FrozenLakeEnv, CliffWalkingEnv, TaxiEnv, WorldEnv}
 
 
 def wrappers_to_check(env: Any, may_step: bool) -> list[str]:
-    """The names of those that may only watch, which sampling has to show. Any other is a `Doubt`."""
+    """The names of those that may only watch, which sampling has to show. Any other is a `UnusableTable`."""
     unknown = [wrapper for wrapper in _layers(env) if not _stepped_by(wrapper) <= _ONLY_WATCH]
     for wrapper in unknown:
         if not may_step or isinstance(wrapper, _MADE_TO_CHANGE) or renumbers(wrapper):
-            raise Doubt(f"the wrapper {type(wrapper).__name__} may change what P says")
+            raise UnusableTable(f"the wrapper {type(wrapper).__name__} may change what P says")
     return [type(wrapper).__name__ for wrapper in unknown]
 
 

@@ -10,6 +10,8 @@ from qtui.envs.world import World
 
 @dataclass(frozen=True)
 class Entry:
+    """A built-in world in the catalog: its summary, its options and how to build it."""
+
     summary: str
     options: type[Options]
     build: Callable[[Any], World]  # from an instance of `options`

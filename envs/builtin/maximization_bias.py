@@ -14,6 +14,8 @@ A, B, END = range(3)
 
 
 class BiasOptions(Options, frozen=True, kw_only=True):
+    """The number of actions in state B, and the distribution of their rewards."""
+
     actions: Annotated[int, whole(2, 100)] = 10
     mean: Reward = -0.1
     deviation: Annotated[float, Meta(ge=0, le=MAX_REWARD, description="a number from 0 to 1e12")] = 1.0

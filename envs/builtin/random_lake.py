@@ -13,6 +13,8 @@ from qtui.envs.world import World
 
 
 class RandomLakeOptions(Options, frozen=True, kw_only=True):
+    """The options of `randomlake`, named as in Gymnasium."""
+
     size: Side = 8
     seed: Annotated[int, whole(0, 2**32 - 1)] = 0
     # The share of frozen cells. Below 0.6 a large lake is almost never solvable, so the search would not end.

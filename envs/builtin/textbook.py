@@ -12,6 +12,8 @@ from qtui.envs.world import World
 
 
 class CorridorOptions(Rules, frozen=True, kw_only=True):
+    """The options of `corridor`: a map's rules, and its length."""
+
     length: Side = 6
 
 

@@ -13,6 +13,8 @@ Schedule = Annotated[tuple[Reward, Reward, Reward], Meta(description="three rewa
 
 
 class LakeOptions(GymnasiumOptions, frozen=True, kw_only=True):
+    """The options of Gymnasium's FrozenLake."""
+
     is_slippery: Flag | None = None
     success_rate: Chance | None = None
     reward_schedule: Schedule | None = None
@@ -34,10 +36,14 @@ class LakeOptions(GymnasiumOptions, frozen=True, kw_only=True):
 
 
 class CliffOptions(GymnasiumOptions, frozen=True, kw_only=True):
+    """The options of Gymnasium's CliffWalking."""
+
     is_slippery: Flag | None = None
 
 
 class TaxiOptions(GymnasiumOptions, frozen=True, kw_only=True):
+    """The options of Gymnasium's Taxi."""
+
     is_rainy: Flag | None = None
     rainy_probability: Chance | None = None
     fickle_passenger: Flag | None = None
@@ -45,6 +51,8 @@ class TaxiOptions(GymnasiumOptions, frozen=True, kw_only=True):
 
 
 class BlackjackOptions(GymnasiumOptions, frozen=True, kw_only=True):
+    """The options of Gymnasium's Blackjack."""
+
     natural: Flag | None = None
     sab: Flag | None = None
 

@@ -30,6 +30,8 @@ class Cell(Options, frozen=True):
 
 
 class Rules(Options, frozen=True, kw_only=True):
+    """A map's settings apart from its cells: slipping, rewards, wind, actions and the time limit."""
+
     slip: Chance = 0.0
     step_reward: Reward = 0.0
     goal_reward: Reward = 1.0
@@ -47,7 +49,7 @@ RULE_NAMES = Rules.__struct_fields__
 
 
 class GridMap(Rules, frozen=True, kw_only=True):
-    """It may lack a start while it is being drawn; `map_world` insists on one."""
+    """A map's cells and rules. It may lack a start while it is being drawn; `map_world` insists on one."""
 
     rows: tuple[str, ...]  # in STANDARD_LETTERS and the keys of `cells`
     cells: Mapping[str, Cell] = {}

@@ -27,6 +27,8 @@ _MAX_TITLE_LINES = 20
 
 
 class Word(NamedTuple):
+    """Some adjacent letters in a map's text, and where they start."""
+
     offset: int
     text: str
 

@@ -23,7 +23,7 @@ def needs_toml(grid: GridMap) -> bool:
 
 def to_text(grid: GridMap) -> str:
     if needs_toml(grid):
-        lost = ", ".join(_changed_rules(grid) + ["own letters"] * bool(grid.cells))
+        lost = ", ".join(_changed_rules(grid) + (["own letters"] if grid.cells else []))
         raise InputError(f"A plain grid cannot hold this map's {lost}: save it as a .toml file.")
     return "\n".join(grid.rows) + "\n"
 

@@ -66,13 +66,13 @@ def command(
         raise InputError("Guests start a new run. To show them a saved one, add --present.")
     debugger = Debugger(resumed(world, None, **choices), offer.speed) if is_saved(world) else offer.debugger()
 
-    from qtui.tui.serving.hosting import host_guests, open_entrance
+    from qtui.tui.serving.hosting import host_guests, open_endpoint
 
     if not present:
-        return host_guests(offer, open_entrance(host, port, authorized_keys, host_key))
+        return host_guests(offer, open_endpoint(host, port, authorized_keys, host_key))
 
     from qtui.tui.app.launch import need_terminal
     from qtui.tui.serving.presenting import presenter
 
     need_terminal("--present shows the app here, so it needs a terminal. Over SSH, use `ssh -t`.")
-    return presenter.present(offer, debugger, open_entrance(host, port, authorized_keys, host_key))
+    return presenter.present(offer, debugger, open_endpoint(host, port, authorized_keys, host_key))

@@ -1,4 +1,4 @@
-"""`qtui --guest`: one guest on this terminal, for a server that is not qtui's."""
+"""`qtui --guest`: one guest on this terminal, as the forced command of a server such as OpenSSH."""
 
 import asyncio
 import fcntl
@@ -28,7 +28,7 @@ def host_one_guest(offer: Offer) -> int:
     if not (os.isatty(_KEYS) and os.isatty(_SCREEN)):
         raise InputError(VisitEnd.NO_TERMINAL.message(offer.limits))
     log_to_file()
-    with _a_place(offer.limits), Template(offer, crowd=False) as template, _raw():
+    with _guest_slot(offer.limits), Template(offer, crowd=False) as template, _raw():
         template.wait_until_ready()
         ending = asyncio.run(_relay(template, offer.limits))
     if ending is not VisitEnd.QUIT:
@@ -38,7 +38,7 @@ def host_one_guest(offer: Offer) -> int:
 
 
 @contextmanager
-def _a_place(limits: Limits) -> Iterator[None]:
+def _guest_slot(limits: Limits) -> Iterator[None]:
     """Each of this account's guests locks one byte of a file. The system frees it however the guest ends."""
     path = user_state_path("qtui", appauthor=False) / "guests.lock"
     try:

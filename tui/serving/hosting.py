@@ -1,4 +1,4 @@
-"""`qtui serve`: from the options to a room that can be joined."""
+"""`qtui serve`: from the options to a server that can be joined."""
 
 import asyncio
 import os
@@ -21,16 +21,18 @@ from qtui.tui.serving.ssh import keys
 from qtui.tui.serving.ssh.addresses import join_lines, listening
 from qtui.tui.serving.ssh.passwords import new_password
 from qtui.tui.serving.ssh.room import Room
-from qtui.tui.serving.ssh.server import Lock, serve
+from qtui.tui.serving.ssh.server import Credentials, serve
 from qtui.tui.terminal.messages import say
 
 _OPEN_FILES = 8192  # four for each guest; macOS starts with 256
 _LISTED_LINES = 10
 
 
-class Entrance(NamedTuple):
+class Endpoint(NamedTuple):
+    """Where the server listens, and the credentials that it checks."""
+
     listener: socket.socket
-    lock: Lock
+    credentials: Credentials
 
     @property
     def join_lines(self) -> list[str]:
@@ -39,14 +41,14 @@ class Entrance(NamedTuple):
     def announce(self) -> None:
         first, *others = self.join_lines
         rows = [("Join with:", first), *(("or:", line) for line in others)]
-        rows += [("Password:", self.lock.password or "none; a key from --authorized-keys is needed")]
-        rows += [("Host key:", self.lock.host_key.get_fingerprint())]
+        rows += [("Password:", self.credentials.password or "none; a key from --authorized-keys is needed")]
+        rows += [("Host key:", self.credentials.host_key.get_fingerprint())]
         click.echo("\n".join(f"{label:>10}  {text}" for label, text in rows))
         if ip_address(self.listener.getsockname()[0]).is_loopback:
             say("Only this computer can join. For others, add --host 0.0.0.0")
 
 
-def open_entrance(host: str, port: int, authorized: Path | None, host_key: Path | None) -> Entrance:
+def open_endpoint(host: str, port: int, authorized: Path | None, host_key: Path | None) -> Endpoint:
     allowed = None
     if authorized:
         allowed, skipped = keys.authorized_keys(typed_path(authorized))
@@ -59,30 +61,32 @@ def open_entrance(host: str, port: int, authorized: Path | None, host_key: Path 
     if 0 <= now < _OPEN_FILES:
         resource.setrlimit(resource.RLIMIT_NOFILE, (most if 0 <= most < _OPEN_FILES else _OPEN_FILES, most))
     log_to_file()
-    return Entrance(listening(host, port), Lock(key, None if allowed else new_password(), allowed))
+    return Endpoint(listening(host, port), Credentials(key, None if allowed else new_password(), allowed))
 
 
-def host_guests(offer: Offer, entrance: Entrance) -> int:
+def host_guests(offer: Offer, endpoint: Endpoint) -> int:
     say("Getting ready. The first time, this takes several seconds.")
     with Template(offer) as template:
         template.wait_until_ready()
-        entrance.announce()
+        endpoint.announce()
         say("Ctrl+C stops the server.")
-        if not asyncio.run(serve(*entrance, Room(template, offer.limits, _tell))):
+        if not asyncio.run(serve(*endpoint, Room(template, offer.limits, _report))):
             raise InputError(f"The process that runs guests has ended. {log_path()} may say why.")
     return 0
 
 
-def _tell(news: str) -> None:
+def _report(event: str) -> None:
     with suppress(OSError):  # nobody is reading
-        say(f"{time.strftime('%X')}  {' '.join(news.splitlines())}")
+        say(f"{time.strftime('%X')}  {' '.join(event.splitlines())}")
 
 
-def serve_aside(entrance: Entrance, room: Room, *unwanted: socket.socket) -> tuple[int, socket.socket]:
+def serve_in_background(
+    endpoint: Endpoint, room: Room, *unwanted: socket.socket
+) -> tuple[int, socket.socket]:
     """Serve from a process that leaves this terminal alone. Returns its id and a line that it lives by."""
     lifeline, far_end = socket.socketpair()
     if pid := os.fork():
-        for each in (far_end, entrance.listener, room.template.control):
+        for each in (far_end, endpoint.listener, room.template.control):
             each.close()
         return pid, lifeline
     try:
@@ -92,6 +96,6 @@ def serve_aside(entrance: Entrance, room: Room, *unwanted: socket.socket) -> tup
             os.dup2(nowhere, fd)
         for each in (lifeline, *unwanted):
             each.close()
-        asyncio.run(serve(*entrance, room, far_end))
+        asyncio.run(serve(*endpoint, room, far_end))
     finally:
         os._exit(0)

@@ -7,6 +7,8 @@ from time import monotonic
 
 @dataclass(frozen=True)
 class Limits:
+    """The limits on guests and on logging in."""
+
     guests: int = 60
     idle_minutes: float = 30
     viewer_idle_minutes: float = 240  # watching needs no keys
@@ -30,7 +32,7 @@ class Limits:
 
 
 class VisitEnd(IntEnum):
-    """Also the exit status of the guest's process."""
+    """Why a visit ended. It is also the exit status of the guest's process."""
 
     QUIT = 0
     CRASH = 1
@@ -61,8 +63,8 @@ _MESSAGES = {
 }
 
 
-class Allowance:
-    """A balance that refills at `rate` a second, up to `most`."""
+class TokenBucket:
+    """A rate limiter: a balance that refills at `rate` a second, up to `most`."""
 
     def __init__(self, rate: float, most: float) -> None:
         self._rate, self._most = rate, most

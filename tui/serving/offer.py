@@ -12,6 +12,8 @@ from qtui.tui.serving.limits import Limits
 
 @dataclass(frozen=True)
 class Offer:
+    """The run, appearance and limits that each guest starts with."""
+
     new_run: Callable[..., Run]  # takes `budget`; it is pickled for the template
     speed: float
     running: bool = False

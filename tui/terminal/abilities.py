@@ -15,6 +15,8 @@ _DOUBLE_WIDTH = re.compile(r"(ja|ko|zh)[_.]")
 
 
 class Abilities(NamedTuple):
+    """The characters and the colours that a terminal can show."""
+
     ascii_only: bool = False
     depth: Depth = "truecolor"
 

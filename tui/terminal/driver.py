@@ -31,16 +31,18 @@ _WAIT_FOR_ANSWERS, _WAIT_FOR_OUTPUT = 2.0, 1.0  # seconds, on the way out
 
 
 class TerminalDriver(LinuxDriver):
+    """A driver that sends only what changed on the screen, and no faster than the link takes it."""
+
     def __init__(self, app: TerminalApp, **options: Any) -> None:
         super().__init__(app, **options)
-        write_in_full_colour(app)  # the mirror brings colours within what the terminal has
+        write_in_full_colour(app)  # `ScreenDiff` brings colours within what the terminal has
         self._terminal_app, self._event_loop = app, asyncio.get_running_loop()
         self._context = contextvars.copy_context()
         self._output = Writer(_STDOUT, lambda: self._soon(self._pacer.wake))
-        self._mirror = app.mirror = ScreenDiff(app.abilities)
-        self._pacer = app.pacer = Pacer(self._mirror, self._output, app)
+        self._screen_diff = app.screen_diff = ScreenDiff(app.abilities)
+        self._pacer = app.pacer = Pacer(self._screen_diff, self._output, app)
         self._answers = 0
-        self._told_to_leave = False
+        self._exiting = False
         self._old_handlers: dict[int, Any] = {}
 
     def start_application_mode(self) -> None:
@@ -58,13 +60,13 @@ class TerminalDriver(LinuxDriver):
         self._output.flush(_WAIT_FOR_OUTPUT)
         super().close()
         # Hang-ups come in twos, from the kernel and the shell. The second must not cut the saving short.
-        if not self._told_to_leave:
+        if not self._exiting:
             for number, handler in self._old_handlers.items():
                 signal.signal(number, handler)
 
     def write(self, data: str) -> None:
         if is_frame(data):
-            self._mirror.take(data)
+            self._screen_diff.take(data)
             self._pacer.wake()
         elif data in (SYNC_START, SYNC_END):
             self._pacer.brackets = SYNC_START.encode(), SYNC_END.encode()
@@ -115,7 +117,7 @@ class TerminalDriver(LinuxDriver):
         self._leave()
 
     def _leave(self) -> None:
-        self._told_to_leave = True
+        self._exiting = True
         self._soon(self._terminal_app.exit)
 
     def _soon(self, function: Callable[..., object], *arguments: object) -> None:

@@ -16,15 +16,19 @@ _MOST_FRAMES = 4  # on their way at once: more than one keeps a distant terminal
 _PATIENCE = 1.0  # seconds
 
 
-class _Asked(NamedTuple):
+class _SentFrame(NamedTuple):
+    """A frame that the terminal has not yet said that it has drawn."""
+
     at: float
     size: int
     backlog: int  # with the frames ahead of it
 
 
 class Link:
+    """An estimate of how many bytes the connection to the terminal can take without lagging."""
+
     def __init__(self) -> None:
-        self._unanswered: deque[_Asked] = deque()
+        self._unanswered: deque[_SentFrame] = deque()
         self._window: float = _FIRST_WINDOW
         self._round_trip = math.inf  # the shortest seen
         self._patience = _PATIENCE
@@ -47,7 +51,7 @@ class Link:
         return sum(asked.size for asked in self._unanswered)
 
     def asked(self, size: int, now: float) -> None:
-        self._unanswered.append(_Asked(now, size, self._backlog + size))
+        self._unanswered.append(_SentFrame(now, size, self._backlog + size))
 
     def answered(self, now: float) -> None:
         self.mute, self._patience = False, _PATIENCE
@@ -66,5 +70,5 @@ class Link:
             self._unanswered = deque([self._unanswered[0]])  # a late answer still gives the round trip
             return False
         self._patience *= 2
-        self._unanswered = deque([_Asked(now, math.ceil(self._window), 0)])
+        self._unanswered = deque([_SentFrame(now, math.ceil(self._window), 0)])
         return True

@@ -12,22 +12,26 @@ from qtui.tui.terminal.screen_diff import ScreenDiff
 _FRAMES_FOR_A_KEY = 2  # one for what the key does at once, one for the player's reply
 
 
-class Wire(Protocol):
+class Output(Protocol):
+    """Where the pacer sends its bytes."""
+
     @property
     def busy(self) -> bool: ...
     def send(self, data: bytes) -> None: ...
 
 
-class Wishes(Protocol):
+class PacerOptions(Protocol):
+    """What the app asks of the pacer: a frame rate, and the rows to send first."""
+
     most_frames_per_second: float
     urgent_rows: Collection[int]
 
 
 class Pacer:
-    """Call it from the event loop's thread only."""
+    """The scheduler of paints and of frames to send. Call it from the event loop's thread only."""
 
-    def __init__(self, mirror: ScreenDiff, wire: Wire, wishes: Wishes) -> None:
-        self._mirror, self._wire, self._wishes = mirror, wire, wishes
+    def __init__(self, screen_diff: ScreenDiff, output: Output, options: PacerOptions) -> None:
+        self._screen_diff, self._output, self._options = screen_diff, output, options
         self.link = Link()
         self._loop, self._context = asyncio.get_running_loop(), contextvars.copy_context()
         self._paints: dict[Callable[[], None], None] = {}
@@ -60,11 +64,11 @@ class Pacer:
     def wake(self, after: float = 0) -> None:
         if self._turn:
             self._turn.cancel()
-        if self._paints or self._mirror.behind:
+        if self._paints or self._screen_diff.behind:
             self._turn = self._loop.call_later(after, self._take_turn, context=self._context)
 
     def _take_turn(self) -> None:
-        if not self._running or self._wire.busy:  # the wire wakes this when it is done
+        if not self._running or self._output.busy:  # the output wakes this when it is done
             return
         now, link = monotonic(), self.link
         if not link.room and now >= link.overdue_at and link.give_up(now):
@@ -74,12 +78,12 @@ class Pacer:
             return
         if self._paints and (self._free_paints or now >= self._next_paint_at):
             self._paint(now)
-        if frame := self._mirror.catch_up(link.room, self._wishes.urgent_rows):
+        if frame := self._screen_diff.catch_up(link.room, self._options.urgent_rows):
             self._send(frame.join(self.brackets))
-        self.wake(0 if self._mirror.behind else self._next_paint_at - monotonic())
+        self.wake(0 if self._screen_diff.behind else self._next_paint_at - monotonic())
 
     def _paint(self, now: float) -> None:
-        interval = 1 / self._wishes.most_frames_per_second
+        interval = 1 / self._options.most_frames_per_second
         # A frame that comes a little late does not delay the next.
         self._next_paint_at = min(max(self._next_paint_at, now - interval / 2), now) + interval
         self._free_paints = max(self._free_paints - 1, 0)
@@ -89,11 +93,11 @@ class Pacer:
 
     def _send(self, frame: bytes) -> None:
         if self.link.mute:
-            self._wire.send(frame)
+            self._output.send(frame)
         else:
             self.link.asked(len(frame), monotonic())
             self._ask(frame)
 
     def _ask(self, frame: bytes) -> None:
         self.questions += 1
-        self._wire.send(frame + QUESTION)
+        self._output.send(frame + QUESTION)

@@ -15,7 +15,7 @@ _HALF_BRIGHT = 3 * 128
 
 
 class Sgr(NamedTuple):
-    """Each part is in SGR parameters; an empty colour is the terminal's own."""
+    """A cell's attributes and colours, as SGR parameters. An empty colour is the terminal's own."""
 
     attributes: frozenset[str] = frozenset()
     foreground: str = ""
@@ -31,8 +31,8 @@ PLAIN = Sgr()
 
 
 @lru_cache(maxsize=4096)
-def read_pen(parameters: str, depth: Depth) -> Sgr:
-    """What these SGR parameters make of the plain pen, in the colours that the terminal has."""
+def read_sgr(parameters: str, depth: Depth) -> Sgr:
+    """What these SGR parameters make of the plain style, in the colours that the terminal has."""
     attributes: set[str] = set()
     colours = {True: "", False: ""}
     numbers = (int(number or 0) for number in parameters.split(";"))
@@ -72,7 +72,7 @@ def _exact_colours(depth: Depth) -> dict[ColorTriplet | None, Color]:
 
 
 @lru_cache(maxsize=4096)
-def change_pen(old: Sgr, new: Sgr) -> str:
+def change_sgr(old: Sgr, new: Sgr) -> str:
     if old == new:
         return ""
     ways = [["0", *_additions(PLAIN, new)]]

@@ -17,13 +17,13 @@ from qtui.tui.terminal.screen_diff import ScreenDiff
 
 
 class TerminalApp(App[None]):
-    """`run` returns as usual after SIGTERM, SIGHUP or the loss of the terminal."""
+    """An app that uses qtui's driver. `run` returns as usual after SIGTERM, SIGHUP or a lost terminal."""
 
     most_frames_per_second: float = 30
     urgent_rows: Collection[int] = (0,)  # sent first when a frame is too much for the link
 
     # The driver sets these. Textual's own, on Windows and in tests without a terminal, does not.
-    mirror: ScreenDiff | None = None
+    screen_diff: ScreenDiff | None = None
     pacer: Pacer | None = None
 
     def __init__(self, abilities: Abilities) -> None:
@@ -40,13 +40,13 @@ class TerminalApp(App[None]):
         return TerminalDriver
 
     def get_line_filters(self) -> Sequence[LineFilter]:
-        """Textual's filters recolour for the terminal. The mirror does that, and keeps numbered colours."""
-        return () if self.mirror else super().get_line_filters()
+        """Textual's filters recolour for the terminal. `ScreenDiff` does that, and keeps numbered colours."""
+        return () if self.screen_diff else super().get_line_filters()
 
     def when_link_is_free(self, paint: Callable[[], None]) -> None:
         """Requests for the same `paint` that pile up meanwhile count as one."""
         if self.pacer:
-            self.pacer.request(_Guarded(self, paint))
+            self.pacer.request(_CrashOnError(self, paint))
         else:
             paint()
 
@@ -54,15 +54,15 @@ class TerminalApp(App[None]):
         if isinstance(event, events.InputEvent | events.Paste):
             if self.pacer and not isinstance(event, events.MouseMove):
                 self.pacer.hurry()
-        elif isinstance(event, events.Resize) and self.mirror:
-            self.mirror.reset(*event.size)
+        elif isinstance(event, events.Resize) and self.screen_diff:
+            self.screen_diff.reset(*event.size)
             self.refresh()
         await super().on_event(event)
 
 
 @dataclass(frozen=True)
-class _Guarded:
-    """The event loop would only log an error, and leave the screen frozen."""
+class _CrashOnError:
+    """A paint whose error ends the app. The event loop would only log it, and leave the screen frozen."""
 
     app: TerminalApp
     paint: Callable[[], None]

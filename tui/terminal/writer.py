@@ -9,7 +9,10 @@ from contextlib import suppress
 
 
 class Writer:
-    """`on_done` is called, in the writer's own thread, whenever it runs out of things to write."""
+    """A thread that writes queued bytes to the terminal.
+
+    `on_done` is called, in the writer's own thread, whenever it runs out of things to write.
+    """
 
     def __init__(self, descriptor: int, on_done: Callable[[], object]) -> None:
         self._descriptor, self._on_done = descriptor, on_done

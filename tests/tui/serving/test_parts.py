@@ -15,10 +15,10 @@ from qtui.tui.debugger.player import Player
 from qtui.tui.serving import limits
 from qtui.tui.serving.guests.environment import filtered
 from qtui.tui.serving.guests.supervisor import paced
-from qtui.tui.serving.presenting.protocol import Packer, Receiver, Sender, interest_in, wish_for
+from qtui.tui.serving.presenting.protocol import Packer, Receiver, Sender, decode_interest, encode_interest
 from qtui.tui.serving.ssh import addresses
 from qtui.tui.serving.ssh.keys import host_key
-from qtui.tui.serving.ssh.passwords import Mistakes, matches, new_password
+from qtui.tui.serving.ssh.passwords import WrongPasswords, matches, new_password
 
 
 @pytest.fixture
@@ -29,7 +29,7 @@ def clock(monkeypatch):
 
 
 def test_an_allowance_refills_but_cannot_be_hoarded(clock):
-    allowance = limits.Allowance(rate=0.25, most=3)
+    allowance = limits.TokenBucket(rate=0.25, most=3)
     assert allowance.spend(4) == -1
     clock.now = 8
     assert allowance.spend() == 1
@@ -39,16 +39,16 @@ def test_an_allowance_refills_but_cannot_be_hoarded(clock):
 
 def test_one_typist_never_uses_up_an_address_but_a_guesser_does(clock):
     usual = limits.Limits()
-    mistakes = Mistakes(usual.wrong_passwords_a_minute)
+    wrong_passwords = WrongPasswords(usual.wrong_passwords_a_minute)
     for _ in range(3600):
-        mistakes.add("campus")
-        assert not mistakes.too_many("campus")
+        wrong_passwords.add("campus")
+        assert not wrong_passwords.too_many("campus")
         clock.now += usual.wrong_password_delay
     for _ in range(120):
-        mistakes.add("campus")
-    assert (mistakes.too_many("campus"), mistakes.too_many("elsewhere")) == (True, False)
+        wrong_passwords.add("campus")
+    assert (wrong_passwords.too_many("campus"), wrong_passwords.too_many("elsewhere")) == (True, False)
     clock.now += 1
-    assert not mistakes.too_many("campus")
+    assert not wrong_passwords.too_many("campus")
 
 
 def test_passwords():
@@ -90,19 +90,19 @@ def test_frames_slow_down_as_the_cores_fill(before, load, after):
 
 
 @pytest.mark.parametrize("interest", [Interest(), Interest((0, 0)), Interest((7, 3), errors=True)])
-def test_a_wish_says_what_is_on_show(interest):
-    assert interest_in(wish_for(interest)) == interest
+def test_a_viewers_request_says_what_is_on_show(interest):
+    assert decode_interest(encode_interest(interest)) == interest
 
 
 def test_a_world_is_sent_once_and_stays_one_object():
     setup = set_up("taxi")
     debugger = Debugger(replace(setup, world=replace(setup.world, name="/home/ada/exam.toml")).start())
     sender, insight = Sender(Packer()), Insight(debugger.timeline.world)
-    first = sender.news(scene=debugger.scene(), insight=insight)
+    first = sender.changes(scene=debugger.scene(), insight=insight)
     debugger.next()
     scene = debugger.scene()
-    second = sender.news(scene=scene, insight=insight)
-    assert sender.news(scene=scene, insight=insight) == b""
+    second = sender.changes(scene=scene, insight=insight)
+    assert sender.changes(scene=scene, insight=insight) == b""
     probabilities = setup.world.model.probability.tobytes()
     assert (probabilities in first, probabilities in second, b"/home/ada" in first) == (True, False, False)
 

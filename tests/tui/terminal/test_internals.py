@@ -30,6 +30,23 @@ async def test_a_repaint_can_skip_the_timer_and_is_not_repeated():
         assert len(app.frames) == 1
 
 
+async def test_keys_can_be_bound_on_one_widget():
+    class Counter(Static, can_focus=True):
+        total = 0
+
+        def action_add(self, amount):
+            self.total += amount
+
+    async with App().run_test() as pilot:
+        bound, other = Counter(), Counter()
+        internals.bind_keys(bound, {"a": "add(1)", "b": "add(10)"})
+        await pilot.app.mount(bound, other)
+        for widget in bound, other:
+            pilot.app.set_focus(widget)
+            await pilot.press("a", "b", "a", "c")
+        assert (bound.total, other.total) == (12, 0)
+
+
 def test_the_console_can_be_made_to_write_full_colour(monkeypatch):
     monkeypatch.setenv("TERM", "xterm")
     monkeypatch.delenv("COLORTERM", raising=False)

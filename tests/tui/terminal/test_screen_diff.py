@@ -1,4 +1,4 @@
-"""pyte is the judge: what the mirror sends must look the same as what Textual wrote."""
+"""pyte is the judge: what `ScreenDiff` sends must look the same as what Textual wrote."""
 
 import math
 
@@ -32,53 +32,53 @@ def looks(data):
     return [c.bg if c.data == " " and not (c.reverse or c.underscore) else c for c in cells]
 
 
-def mirror_of(frame="", **abilities):
-    mirror = ScreenDiff(Abilities(**abilities))
-    mirror.reset(WIDTH, HEIGHT)
-    mirror.take(frame)
-    return mirror
+def diff_of(frame="", **abilities):
+    diff = ScreenDiff(Abilities(**abilities))
+    diff.reset(WIDTH, HEIGHT)
+    diff.take(frame)
+    return diff
 
 
 @given(st.lists(st.tuples(frames, st.sampled_from([None, 1, 40, math.inf])), max_size=8))
 def test_the_terminal_ends_as_textual_drew_it_however_frames_are_skipped_or_cut(history):
-    mirror, sent = mirror_of(), b""
+    diff, sent = diff_of(), b""
     for frame, budget in history:
-        mirror.take(written(frame))
-        sent += mirror.catch_up(budget) if budget else b""
-    sent += mirror.catch_up(math.inf)
+        diff.take(written(frame))
+        sent += diff.catch_up(budget) if budget else b""
+    sent += diff.catch_up(math.inf)
     assert looks(sent) == looks("".join(written(frame) for frame, _ in history).encode())
 
 
 def test_only_what_changed_is_sent():
-    mirror = mirror_of("\x1b[2;1H\x1b[1mstep 10\x1b[0m")
-    mirror.catch_up(math.inf)
-    mirror.take("\x1b[2;1H\x1b[1mstep 11\x1b[0m\x1b[1;1H")
-    assert mirror.catch_up(math.inf) == b"\x1b[2;7H\x1b[1m1\x1b[0m\x1b[1;1H"
-    mirror.take("\x1b[2;1H\x1b[1mstep 11\x1b[0m")
-    assert mirror.catch_up(math.inf) == b""
+    diff = diff_of("\x1b[2;1H\x1b[1mstep 10\x1b[0m")
+    diff.catch_up(math.inf)
+    diff.take("\x1b[2;1H\x1b[1mstep 11\x1b[0m\x1b[1;1H")
+    assert diff.catch_up(math.inf) == b"\x1b[2;7H\x1b[1m1\x1b[0m\x1b[1;1H"
+    diff.take("\x1b[2;1H\x1b[1mstep 11\x1b[0m")
+    assert diff.catch_up(math.inf) == b""
 
 
 def test_urgent_rows_go_first_and_the_others_take_turns():
-    mirror, shown = mirror_of(), []
+    diff, shown = diff_of(), []
     for number in range(3):
-        mirror.take(
+        diff.take(
             "".join(
                 f"\x1b[{row};1H{letter}" for row, letter in enumerate(["abcD", "efgH", "ijkL"][number], 1)
             )
         )
-        shown.append(mirror.catch_up(1, first={3}))
+        shown.append(diff.catch_up(1, first={3}))
     assert [bytes(c for c in data if c in b"abcDefgijkL") for data in shown] == [b"Da", b"f", b"Lk"]
 
 
 def test_wide_characters_and_accents_keep_their_columns():
-    mirror = mirror_of("\x1b[1;1H地図e\u0301x")
-    sent = mirror.catch_up(math.inf)
-    mirror.take("\x1b[1;6Hy")
-    assert looks(sent + mirror.catch_up(math.inf)) == looks("地図e\u0301y".encode())
+    diff = diff_of("\x1b[1;1H地図e\u0301x")
+    sent = diff.catch_up(math.inf)
+    diff.take("\x1b[1;6Hy")
+    assert looks(sent + diff.catch_up(math.inf)) == looks("地図e\u0301y".encode())
 
 
 def test_ascii_is_one_cell_for_one_cell():
-    assert mirror_of("\x1b[1;1H╭→地é▃╳!", ascii_only=True).catch_up(math.inf).startswith(b"\x1b[1;1H+>? e +!")
+    assert diff_of("\x1b[1;1H╭→地é▃╳!", ascii_only=True).catch_up(math.inf).startswith(b"\x1b[1;1H+>? e +!")
 
 
 @pytest.mark.parametrize(
@@ -92,4 +92,4 @@ def test_ascii_is_one_cell_for_one_cell():
     ],
 )
 def test_colours_are_brought_within_the_terminals(depth, pen, sent):
-    assert f"\x1b[{sent}mx".encode() in mirror_of(f"\x1b[1;1H\x1b[{pen}mx", depth=depth).catch_up(math.inf)
+    assert f"\x1b[{sent}mx".encode() in diff_of(f"\x1b[1;1H\x1b[{pen}mx", depth=depth).catch_up(math.inf)

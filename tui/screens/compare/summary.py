@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 from qtui.agents.experiments.charts import (
     MOST_LINES,
+    informative_scores,
     plotted,
     returns_are_flat,
     returns_scored,
     score_title,
-    telling_scores,
 )
 from qtui.agents.experiments.moments import Moments
 from qtui.agents.experiments.plan import VALUED_RUNS
@@ -47,7 +47,7 @@ def estimate(mean: float, margin: float) -> str:
 
 def judged(parts: Sequence[Results]) -> list[tuple[Results, list[int]]]:
     """The scores to judge of each part. Several parts have room for one each."""
-    return [(results, telling_scores(results) if len(parts) == 1 else [FINAL]) for results in parts]
+    return [(results, informative_scores(results) if len(parts) == 1 else [FINAL]) for results in parts]
 
 
 def table(parts: Sequence[Results], canvas: Canvas, *, fit: bool = False) -> list[list[TextRun]]:

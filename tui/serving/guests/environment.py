@@ -12,11 +12,11 @@ _OF_A_TERMINAL = re.compile(
 )
 # Python would otherwise set an LC_CTYPE, which would overrule each guest's LANG.
 _ALWAYS_UTF8 = {"PYTHONUTF8": "1", "PYTHONIOENCODING": "utf-8", "PYTHONCOERCECLOCALE": "0"}
-_UNLESS_TOLD = {"TERM": "xterm", "LANG": "C.UTF-8"}  # Windows's ssh sends no locale
+_DEFAULTS = {"TERM": "xterm", "LANG": "C.UTF-8"}  # Windows's ssh sends no locale
 
 
 def filtered(sent: Mapping[str, str]) -> dict[str, str]:
-    return _UNLESS_TOLD | {name: sent[name] for name in ACCEPTED if _PLAIN.fullmatch(sent.get(name, ""))}
+    return _DEFAULTS | {name: sent[name] for name in ACCEPTED if _PLAIN.fullmatch(sent.get(name, ""))}
 
 
 def for_template() -> dict[str, str]:

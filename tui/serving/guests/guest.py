@@ -22,23 +22,23 @@ from qtui.tui.serving.presenting.follower import PresenterFeed
 _NICENESS = 5  # the server and the presenter go first
 
 
-class Host(NamedTuple):
-    """What a guest inherits."""
+class GuestContext(NamedTuple):
+    """What a guest's process inherits from the template."""
 
     offer: Offer
     debugger: Debugger | None
-    door: int | None
+    join_socket: int | None
     frame_seconds: Callable[[], float]
 
 
-def be_guest(host: Host, terminal: int, variables: Mapping[str, str]) -> VisitEnd:
+def run_guest(context: GuestContext, terminal: int, variables: Mapping[str, str]) -> VisitEnd:
     sys.stderr = complaints = io.StringIO()  # Textual's traceback is for the host
     try:
         os.login_tty(terminal)
         os.environ.update(variables)
         os.nice(_NICENESS)
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-        ending = _learn(host, host.debugger) if host.debugger else _watch(host)
+        ending = _learn(context, context.debugger) if context.debugger else _watch(context)
     except MemoryError:
         return VisitEnd.MEMORY
     except BaseException:
@@ -49,22 +49,22 @@ def be_guest(host: Host, terminal: int, variables: Mapping[str, str]) -> VisitEn
     return ending
 
 
-def _learn(host: Host, debugger: Debugger) -> VisitEnd:
-    offer = host.offer
+def _learn(context: GuestContext, debugger: Debugger) -> VisitEnd:
+    offer = context.offer
     if offer.running:
         debugger.run_or_pause()
-    player = Player(debugger, duty=offer.limits.learning_share, frame_seconds=host.frame_seconds)
+    player = Player(debugger, duty=offer.limits.learning_share, frame_seconds=context.frame_seconds)
     app = make_app(player, Power.STEER | Power.TUNE, ascii_only=offer.ascii_only, dark=offer.dark)
     app.run()
     return VisitEnd.CRASH if app.return_code else VisitEnd.QUIT
 
 
-def _watch(host: Host) -> VisitEnd:
-    assert host.door is not None
+def _watch(context: GuestContext) -> VisitEnd:
+    assert context.join_socket is not None
     try:
-        follower = PresenterFeed.through(socket.socket(fileno=host.door), host.frame_seconds)
+        follower = PresenterFeed.through(socket.socket(fileno=context.join_socket), context.frame_seconds)
     except (OSError, EOFError):
         return VisitEnd.CLOSED
-    app = make_app(follower, Power.NONE, ascii_only=host.offer.ascii_only, dark=host.offer.dark)
+    app = make_app(follower, Power.NONE, ascii_only=context.offer.ascii_only, dark=context.offer.dark)
     app.run()
     return VisitEnd.CRASH if app.return_code else VisitEnd.QUIT

@@ -14,13 +14,13 @@ from time import monotonic
 
 import psutil
 
-from qtui.tui.serving.guests.guest import Host, be_guest
-from qtui.tui.serving.guests.template import Brief
+from qtui.tui.serving.guests.guest import GuestContext, run_guest
+from qtui.tui.serving.guests.template import TemplateConfig
 from qtui.tui.serving.guests.warming import warmed
-from qtui.tui.serving.limits import Allowance, Limits, VisitEnd
+from qtui.tui.serving.limits import Limits, TokenBucket, VisitEnd
 from qtui.tui.serving.log import log_to_file
 
-_SOONEST, _USUAL = 0.04, 0.5  # seconds between looks at a guest
+_SOONEST, _USUAL = 0.04, 0.5  # seconds between checks on a guest
 _FRAME_RATES = 20, 2  # the best, at which a guest stays within their share of a core, and the worst
 _CROWDS_SHARE = 0.5  # of all cores: the rest is for SSH, and keeps keys from queueing
 
@@ -30,14 +30,14 @@ class GuestProcess:
 
     def __init__(self, pid: int, line: socket.socket, limits: Limits) -> None:
         self.pid, self.line, self._limits = pid, line, limits
-        self.look_at = monotonic() + _USUAL
+        self.check_at = monotonic() + _USUAL
         self._process = psutil.Process(pid)
-        self._allowance = Allowance(limits.core_share, limits.core_burst)
+        self._cpu_budget = TokenBucket(limits.core_share, limits.core_burst)
         self._used, self._held = 0.0, False
         self._ending: VisitEnd | None = None
 
-    def context(self) -> float:
-        """Returns the CPU time used since the last look."""
+    def check_usage(self) -> float:
+        """Hold the guest to its memory and CPU limits. Returns the CPU time used since the last check."""
         try:
             used, resident = sum(self._process.cpu_times()[:2]), self._process.memory_info().rss
         except psutil.Error:  # it has just ended
@@ -45,12 +45,12 @@ class GuestProcess:
         if resident > self._limits.megabytes * 1e6:
             self.end(VisitEnd.MEMORY)
         spent, self._used = used - self._used, used
-        left = self._allowance.spend(spent)
+        left = self._cpu_budget.spend(spent)
         if self._held != (left < 0):
             self._held = left < 0
             os.kill(self.pid, signal.SIGSTOP if self._held else signal.SIGCONT)
         wait = -left / self._limits.core_share if self._held else left / 2
-        self.look_at = monotonic() + min(max(wait, _SOONEST), _USUAL)
+        self.check_at = monotonic() + min(max(wait, _SOONEST), _USUAL)
         return spent
 
     def end(self, ending: VisitEnd) -> None:
@@ -66,44 +66,48 @@ class GuestProcess:
 
 
 class Supervisor:
-    def __init__(self, brief: Brief) -> None:
-        self._control, self._limits = socket.socket(fileno=brief.control), brief.offer.limits
+    """The template's main loop. It forks a guest for each terminal that it is sent, and enforces limits."""
+
+    def __init__(self, config: TemplateConfig) -> None:
+        self._control, self._limits = socket.socket(fileno=config.control), config.offer.limits
         # The one thing that guests share: the more they are, the fewer frames each draws.
         self._frame_seconds = memoryview(mmap.mmap(-1, 8)).cast("d")
         self._frame_seconds[0] = 1 / _FRAME_RATES[0]
-        self._host = Host(brief.offer, warmed(brief), brief.door, lambda: self._frame_seconds[0])
+        self._context = GuestContext(
+            config.offer, warmed(config), config.join_socket, lambda: self._frame_seconds[0]
+        )
         self._cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
         self._spent, self._paced_at = 0.0, monotonic()
-        self._wards: dict[int, GuestProcess] = {}
-        self._bell, self._ringer = socket.socketpair()
+        self._guests: dict[int, GuestProcess] = {}
+        self._wakeup_reader, self._wakeup_writer = socket.socketpair()
         self._events = selectors.PollSelector()  # epoll would be shared with every fork
 
     def serve(self) -> None:
-        self._ringer.setblocking(False)
-        signal.set_wakeup_fd(self._ringer.fileno(), warn_on_full_buffer=False)
+        self._wakeup_writer.setblocking(False)
+        signal.set_wakeup_fd(self._wakeup_writer.fileno(), warn_on_full_buffer=False)
         signal.signal(signal.SIGCHLD, lambda *_: None)
-        for each in (self._control, self._bell):
+        for each in (self._control, self._wakeup_reader):
             self._events.register(each, selectors.EVENT_READ)
         try:
             self._control.send(b"+")
-            while self._attend():
+            while self._handle_events():
                 self._reap()
-                self._patrol()
+                self._enforce_limits()
         finally:
-            for ward in self._wards.values():
-                ward.end(VisitEnd.CLOSED)
-            while self._wards:
+            for guest in self._guests.values():
+                guest.end(VisitEnd.CLOSED)
+            while self._guests:
                 self._reap(wait=True)
 
-    def _attend(self) -> bool:
+    def _handle_events(self) -> bool:
         """Returns false once the server has gone."""
-        next_look = min((ward.look_at - monotonic() for ward in self._wards.values()), default=None)
-        for key, _ in self._events.select(next_look):
+        next_check = min((guest.check_at - monotonic() for guest in self._guests.values()), default=None)
+        for key, _ in self._events.select(next_check):
             if key.data:  # the guest has left
                 self._events.unregister(key.fd)
                 key.data.end(VisitEnd.CLOSED)
-            elif key.fileobj is self._bell:
-                self._bell.recv(4096)
+            elif key.fileobj is self._wakeup_reader:
+                self._wakeup_reader.recv(4096)
             elif fds := socket.recv_fds(self._control, 1, 2)[1]:
                 self._admit(fds[0], socket.socket(fileno=fds[1]))
             else:
@@ -120,8 +124,8 @@ class Supervisor:
         else:
             if not pid:
                 self._become_guest(terminal, line, variables)
-            self._wards[pid] = GuestProcess(pid, line, self._limits)
-            self._events.register(line, selectors.EVENT_READ, self._wards[pid])
+            self._guests[pid] = GuestProcess(pid, line, self._limits)
+            self._events.register(line, selectors.EVENT_READ, self._guests[pid])
         os.close(terminal)
 
     def _become_guest(self, terminal: int, line: socket.socket, variables: dict[str, str]) -> None:
@@ -129,24 +133,24 @@ class Supervisor:
         try:
             signal.set_wakeup_fd(-1)
             signal.signal(signal.SIGCHLD, signal.SIG_DFL)
-            lines = [ward.line for ward in self._wards.values()]
-            for each in (self._control, self._bell, self._ringer, line, *lines):
+            lines = [guest.line for guest in self._guests.values()]
+            for each in (self._control, self._wakeup_reader, self._wakeup_writer, line, *lines):
                 each.close()
-            ending = be_guest(self._host, terminal, variables)
+            ending = run_guest(self._context, terminal, variables)
         finally:
             os._exit(ending)
 
     def _reap(self, *, wait: bool = False) -> None:
-        while self._wards and (child := os.waitpid(-1, 0 if wait else os.WNOHANG))[0]:
-            if ward := self._wards.pop(child[0], None):
+        while self._guests and (child := os.waitpid(-1, 0 if wait else os.WNOHANG))[0]:
+            if guest := self._guests.pop(child[0], None):
                 with suppress(KeyError):
-                    self._events.unregister(ward.line)
-                ward.ended(os.waitstatus_to_exitcode(child[1]))
+                    self._events.unregister(guest.line)
+                guest.ended(os.waitstatus_to_exitcode(child[1]))
 
-    def _patrol(self) -> None:
+    def _enforce_limits(self) -> None:
         now = monotonic()
         self._spent += sum(
-            ward.context() for ward in self._wards.values() if ward.look_at <= now + _SOONEST / 2
+            guest.check_usage() for guest in self._guests.values() if guest.check_at <= now + _SOONEST / 2
         )
         if now - self._paced_at >= 2 * _USUAL:
             load = self._spent / (now - self._paced_at) / self._cores

@@ -17,30 +17,34 @@ from qtui.tui.serving.log import log_path
 from qtui.tui.serving.offer import Offer
 
 
-class Brief(NamedTuple):
+class TemplateConfig(NamedTuple):
+    """What the server tells the template process when it starts."""
+
     offer: Offer
     control: int  # brings each guest's terminal and line; when it closes, everything ends
-    door: int | None  # to the presenter, if guests are viewers
+    join_socket: int | None  # to the presenter, if guests are viewers
     crowd: bool  # whether many will come, so that warming up pays
 
 
 class Template:
-    def __init__(self, offer: Offer, *, door: socket.socket | None = None, crowd: bool = True) -> None:
+    """The server's handle on the template process, through which it starts guests."""
+
+    def __init__(self, offer: Offer, *, join_socket: socket.socket | None = None, crowd: bool = True) -> None:
         self.control, far_end = socket.socketpair()
-        brief = Brief(offer, far_end.fileno(), door.fileno() if door else None, crowd)
+        config = TemplateConfig(offer, far_end.fileno(), join_socket.fileno() if join_socket else None, crowd)
         with far_end:
             self._process = subprocess.Popen(
                 [sys.executable, "-P", "-m", "qtui.tui.serving.guests.supervisor"],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,
-                pass_fds=[fd for fd in (brief.control, brief.door) if fd is not None],
+                pass_fds=[fd for fd in (config.control, config.join_socket) if fd is not None],
                 env=for_template(),
                 start_new_session=True,
             )
         assert self._process.stdin
         with self._process.stdin as pipe:
-            pickle.dump(brief, pipe)
+            pickle.dump(config, pipe)
         self._ready = False
 
     def __enter__(self) -> Self:

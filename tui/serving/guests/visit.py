@@ -9,7 +9,7 @@ from contextlib import ExitStack, suppress
 from time import monotonic
 
 from qtui.tui.serving.guests.template import Template
-from qtui.tui.serving.limits import Allowance, Limits, VisitEnd
+from qtui.tui.serving.limits import Limits, TokenBucket, VisitEnd
 
 _CHUNK = 65_536
 _RESIZE_COST = 40  # bytes
@@ -24,7 +24,10 @@ RESTORE = (
 
 
 class Visit:
-    """`show` gets the app's output, and `on_end` is called once, after the last of it."""
+    """One guest's connection to their app.
+
+    `show` gets the app's output, and `on_end` is called once, after the last of it.
+    """
 
     def __init__(
         self,
@@ -37,7 +40,7 @@ class Visit:
     ) -> None:
         self._limits, self._show, self._on_end = limits, show, on_end
         self._loop = asyncio.get_running_loop()
-        self._typing = Allowance(limits.typing_rate, limits.typing_burst)
+        self._typing = TokenBucket(limits.typing_rate, limits.typing_burst)
         self._unread, self._key_at, self._ended = bytearray(), monotonic(), False
         with ExitStack() as held:
             self._fd, terminal = os.openpty()
@@ -109,12 +112,12 @@ class Visit:
 
     def _app_ended(self) -> None:
         try:
-            told = self._line.recv(1)
+            status = self._line.recv(1)
         except OSError:
-            told = b""
+            status = b""
         while self._pass_output():
             pass
-        self.end(VisitEnd(told[0]) if told else VisitEnd.CLOSED)
+        self.end(VisitEnd(status[0]) if status else VisitEnd.CLOSED)
 
     def _check_idle(self) -> None:
         left = self._key_at + 60 * self._limits.idle_minutes - monotonic()

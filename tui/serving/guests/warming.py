@@ -12,7 +12,7 @@ from qtui.tui.app.app import QtuiApp
 from qtui.tui.debugger.analysis import Analysis
 from qtui.tui.debugger.debugger import Debugger
 from qtui.tui.debugger.insight import Insight, Interest
-from qtui.tui.serving.guests.template import Brief
+from qtui.tui.serving.guests.template import TemplateConfig
 from qtui.tui.serving.presenting.follower import PresenterFeed
 
 _PACKAGES = (
@@ -24,16 +24,18 @@ _PACKAGES = (
 _USUAL_WORLDS = "corridor", "cliffwalking"  # a loop is compiled for a number of actions: these have 2 and 4
 
 
-def warmed(brief: Brief) -> Debugger | None:
+def warmed(config: TemplateConfig) -> Debugger | None:
     """The run that each guest gets a copy of. Viewers have none."""
-    debugger = None if brief.door is not None else brief.offer.debugger(brief.offer.limits.history_bytes)
-    if brief.crowd:
+    debugger = (
+        None if config.join_socket is not None else config.offer.debugger(config.offer.limits.history_bytes)
+    )
+    if config.crowd:
         for package in _PACKAGES:
             for module in pkgutil.iter_modules(import_module(package).__path__, f"{package}."):
                 import_module(module.name)
         sample = Debugger(set_up("cliffwalking").start())
         sample.next()
-        asyncio.run(_rehearse(PresenterFeed(sample.scene())))
+        asyncio.run(_start_app_once(PresenterFeed(sample.scene())))
         if debugger and debugger.run:
             analysis = Analysis(sample.timeline.fork)
             list(analysis.insights(sample.scene().frame, Interest(), Insight(), lambda wanted: None))
@@ -44,7 +46,7 @@ def warmed(brief: Brief) -> Debugger | None:
     return debugger
 
 
-async def _rehearse(source: PresenterFeed) -> None:
+async def _start_app_once(source: PresenterFeed) -> None:
     """Fill Textual's caches of styles and classes."""
     async with QtuiApp(source).run_test() as pilot:
         await pilot.pause()

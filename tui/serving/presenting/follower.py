@@ -13,13 +13,16 @@ from qtui.tui.debugger.debugger import Debugger
 from qtui.tui.debugger.insight import Insight, Interest
 from qtui.tui.debugger.scene import Scene
 from qtui.tui.debugger.source import Order, Result
-from qtui.tui.serving.presenting.protocol import Receiver, wish_for
+from qtui.tui.serving.presenting.protocol import Receiver, encode_interest
 
 _NOT_YOURS = "The presenter steers this run."
 
 
 class PresenterFeed:
-    """It asks for the latest news when it is ready for more, so a slow viewer skips frames."""
+    """A viewer's copy of the presenter's latest scene.
+
+    It asks for the next one only when it is ready, so a slow viewer skips frames.
+    """
 
     on_change: Callable[[], object] = staticmethod(lambda: None)
     on_crash: Callable[[BaseException], object] = staticmethod(lambda error: None)
@@ -34,11 +37,11 @@ class PresenterFeed:
         self._thread: threading.Thread | None = None
 
     @classmethod
-    def through(cls, door: socket.socket, frame_seconds: Callable[[], float]) -> Self:
+    def through(cls, join_socket: socket.socket, frame_seconds: Callable[[], float]) -> Self:
         feed, theirs = socket.socketpair()
         receiver = Receiver(feed.makefile("rb"))
-        with door, theirs:
-            socket.send_fds(door, [b"+"], [theirs.fileno()])
+        with join_socket, theirs:
+            socket.send_fds(join_socket, [b"+"], [theirs.fileno()])
         receiver.read()
         follower = cls(receiver.latest["scene"])
         follower._feed = feed
@@ -51,7 +54,7 @@ class PresenterFeed:
     def _follow(self, receiver: Receiver, frame_seconds: Callable[[], float]) -> None:
         try:
             while True:
-                self._wish()
+                self._request()
                 receiver.read()
                 self._adopt(receiver)
                 self.on_change()
@@ -69,10 +72,10 @@ class PresenterFeed:
             study = Insight()
         self.insight = replace(insight, errors=study.errors, value_history=study.value_history)
 
-    def _wish(self) -> None:
+    def _request(self) -> None:
         with self._sending, suppress(OSError):
             if self._feed:
-                self._feed.sendall(wish_for(self._interest))
+                self._feed.sendall(encode_interest(self._interest))
 
     def start(self) -> None:
         if self._thread:
@@ -81,8 +84,8 @@ class PresenterFeed:
     def wonder(self, interest: Interest) -> None:
         if interest != self._interest:
             self._interest = interest
-            if not self.scene.moving:  # else the next wish is soon enough
-                self._wish()
+            if not self.scene.moving:  # else the next request is soon enough
+                self._request()
 
     def do(self, order: Order) -> None:
         raise InputError(_NOT_YOURS)

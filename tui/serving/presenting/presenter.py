@@ -21,7 +21,7 @@ from qtui.tui.screens.dialogs.confirm import Confirm
 from qtui.tui.screens.main import MainScreen
 from qtui.tui.screens.surface import Surface
 from qtui.tui.serving.guests.template import Template
-from qtui.tui.serving.hosting import Entrance, serve_aside
+from qtui.tui.serving.hosting import Endpoint, serve_in_background
 from qtui.tui.serving.offer import Offer
 from qtui.tui.serving.presenting.broadcast import Broadcast
 from qtui.tui.serving.ssh.room import Room
@@ -29,22 +29,26 @@ from qtui.tui.serving.ssh.room import Room
 _SHORTEST_FINGERPRINT = len("SHA256:") + 10
 
 
-def present(offer: Offer, debugger: Debugger, entrance: Entrance) -> int:
+def present(offer: Offer, debugger: Debugger, endpoint: Endpoint) -> int:
     limits = replace(offer.limits, idle_minutes=offer.limits.viewer_idle_minutes)
-    door, far_end = socket.socketpair()
-    with Template(offer, door=far_end) as template:
+    join_socket, far_end = socket.socketpair()
+    with Template(offer, join_socket=far_end) as template:
         far_end.close()
         template.wait_until_ready()
-        entrance.announce()
-        invitation = [("Join with ", "muted"), (entrance.join_lines[0], "bold")]
-        if entrance.lock.password:
-            invitation += [("  password ", "muted"), (entrance.lock.password, "bold")]
-        fingerprint = entrance.lock.host_key.get_fingerprint()
-        server, lifeline = serve_aside(entrance, Room(template, limits, lambda news: None), door)
+        endpoint.announce()
+        invitation = [("Join with ", "muted"), (endpoint.join_lines[0], "bold")]
+        if endpoint.credentials.password:
+            invitation += [("  password ", "muted"), (endpoint.credentials.password, "bold")]
+        fingerprint = endpoint.credentials.host_key.get_fingerprint()
+        server, lifeline = serve_in_background(
+            endpoint, Room(template, limits, lambda event: None), join_socket
+        )
         try:
             if offer.running:
                 debugger.run_or_pause()
-            kind = partial(PresenterApp, door=door, invitation=invitation, fingerprint=fingerprint)
+            kind = partial(
+                PresenterApp, join_socket=join_socket, invitation=invitation, fingerprint=fingerprint
+            )
             return launch(debugger, ascii_only=offer.ascii_only, dark=offer.dark, kind=kind)
         finally:
             lifeline.close()
@@ -52,7 +56,10 @@ def present(offer: Offer, debugger: Debugger, entrance: Entrance) -> int:
 
 
 class PresenterScreen(MainScreen):
-    """One stray `q` would cut off the class, and a new start has a new password."""
+    """The main screen, which asks before quitting while anyone watches.
+
+    A stray `q` would cut off the class, and a new start has a new password.
+    """
 
     viewers = 0
 
@@ -66,9 +73,11 @@ class PresenterScreen(MainScreen):
 
 
 class PresenterApp(QtuiApp):
-    """How to join has a line of its own. With no row to spare, it is a message between keys."""
+    """The app with a line that says how to join. With no row to spare, that line is shown as a message."""
 
-    class Counted(Message):
+    class ViewersChanged(Message):
+        """The number of viewers has changed. None means that the server has stopped."""
+
         def __init__(self, viewers: int | None) -> None:
             super().__init__()
             self.viewers = viewers
@@ -77,14 +86,16 @@ class PresenterApp(QtuiApp):
         self,
         player: Player,
         *arguments: Any,
-        door: socket.socket,
+        join_socket: socket.socket,
         invitation: list[TextRun],
         fingerprint: str,
         **options: Any,
     ) -> None:
         super().__init__(player, *arguments, **options)
         self._invitation, self._fingerprint = invitation, fingerprint
-        self._broadcast = Broadcast(player, door, lambda viewers: self.post_message(self.Counted(viewers)))
+        self._broadcast = Broadcast(
+            player, join_socket, lambda viewers: self.post_message(self.ViewersChanged(viewers))
+        )
         self._bar: Surface | None = None
         self._serving = True
 
@@ -97,7 +108,7 @@ class PresenterApp(QtuiApp):
         self._bar.styles.dock, self._bar.styles.height = "bottom", 1
         self._fit(self.size.height)
         await self.main.mount(self._bar)
-        self.post_message(self.Counted(0))
+        self.post_message(self.ViewersChanged(0))
         self._broadcast.start()
 
     def on_unmount(self) -> None:
@@ -110,7 +121,7 @@ class PresenterApp(QtuiApp):
         if self._bar:
             self._bar.display = self._serving and rows > SMALLEST[1]
 
-    def on_presenter_app_counted(self, message: Counted) -> None:
+    def on_presenter_app_viewers_changed(self, message: ViewersChanged) -> None:
         self._serving = self._serving and message.viewers is not None
         self._stage.viewers = message.viewers or 0
         self.main.audience = f"{message.viewers} watching" if self._serving else "not serving"

@@ -1,6 +1,6 @@
 """What passes between the presenter and a viewer.
 
-News is pickled, and goes only from the presenter. A viewer sends back three integers and nothing else.
+Pickles go only from the presenter. A viewer sends back three integers and nothing else.
 """
 
 import io
@@ -13,20 +13,20 @@ from weakref import WeakKeyDictionary
 from qtui.envs.world import World
 from qtui.tui.debugger.insight import Interest
 
-_WISH = struct.Struct("ii?")
-WISH_SIZE = _WISH.size
+_REQUEST = struct.Struct("ii?")
+REQUEST_SIZE = _REQUEST.size
 
 
-def wish_for(interest: Interest) -> bytes:
-    return _WISH.pack(*(interest.cell or (-1, -1)), interest.errors)
+def encode_interest(interest: Interest) -> bytes:
+    return _REQUEST.pack(*(interest.cell or (-1, -1)), interest.errors)
 
 
-def interest_in(wish: bytes) -> Interest:
-    state, action, errors = _WISH.unpack(wish)
+def decode_interest(request: bytes) -> Interest:
+    state, action, errors = _REQUEST.unpack(request)
     return Interest((state, action) if min(state, action) >= 0 else None, errors)
 
 
-class Parcel(NamedTuple):
+class Pickled(NamedTuple):
     """An object pickled once for all viewers, with its worlds left out."""
 
     source: object
@@ -35,29 +35,31 @@ class Parcel(NamedTuple):
 
 
 class _Pickler(pickle.Pickler):
+    """A pickler that leaves worlds out, since they are large and seldom change."""
+
     worlds: dict[int, World]
 
     def persistent_id(self, obj: Any) -> int | None:
         return id(self.worlds.setdefault(id(obj), obj)) if type(obj) is World else None
 
 
-def parcel_of(source: object) -> Parcel:
+def _pickle(source: object) -> Pickled:
     pickler = _Pickler(buffer := io.BytesIO())
     pickler.worlds = {}
     pickler.dump(source)
-    return Parcel(source, buffer.getvalue(), pickler.worlds)
+    return Pickled(source, buffer.getvalue(), pickler.worlds)
 
 
 class Packer:
-    """Pickles each thing once, however many viewers get it."""
+    """A cache of pickles, so that each thing is pickled once however many viewers get it."""
 
     def __init__(self) -> None:
-        self._latest: dict[str, Parcel] = {}
+        self._latest: dict[str, Pickled] = {}
         self._worlds: WeakKeyDictionary[World, bytes] = WeakKeyDictionary()
 
-    def parcel(self, name: str, source: object) -> Parcel:
+    def pickled(self, name: str, source: object) -> Pickled:
         if name not in self._latest or self._latest[name].source is not source:
-            self._latest[name] = parcel_of(source)
+            self._latest[name] = _pickle(source)
         return self._latest[name]
 
     def world(self, world: World) -> bytes:
@@ -68,17 +70,17 @@ class Packer:
 
 
 class Sender:
-    """Remembers what one viewer has."""
+    """The presenter's record of what one viewer has, so that only changes are sent."""
 
     def __init__(self, packer: Packer) -> None:
         self._packer = packer
-        self._sent: dict[str, Parcel] = {}
+        self._sent: dict[str, Pickled] = {}
         self._worlds: dict[int, World] = {}
 
-    def news(self, **sources: object) -> bytes:
+    def changes(self, **sources: object) -> bytes:
         """What the viewer lacks of these; empty if nothing."""
         fresh = {
-            name: self._packer.parcel(name, source)
+            name: self._packer.pickled(name, source)
             for name, source in sources.items()
             if name not in self._sent or self._sent[name].source is not source
         }
@@ -86,30 +88,36 @@ class Sender:
             return b""
         self._sent |= fresh
         known = self._worlds
-        self._worlds = {key: world for parcel in self._sent.values() for key, world in parcel.worlds.items()}
+        self._worlds = {
+            key: world for pickled in self._sent.values() for key, world in pickled.worlds.items()
+        }
         worlds = {
             key: None if key in known else self._packer.world(each) for key, each in self._worlds.items()
         }
-        return pickle.dumps((worlds, {name: parcel.data for name, parcel in fresh.items()}))
+        return pickle.dumps((worlds, {name: pickled.data for name, pickled in fresh.items()}))
 
 
 class Receiver:
+    """The viewer's end of the stream, with the latest of each thing that was sent."""
+
     def __init__(self, stream: BinaryIO) -> None:
         self.latest: dict[str, Any] = {}
         self._stream = stream
         self._worlds: dict[int, World] = {}
 
     def read(self) -> None:
-        """Wait for the next news."""
+        """Wait for the next message, and update `latest` from it."""
         try:
-            sent, parcels = pickle.load(self._stream)
+            sent, pickles = pickle.load(self._stream)
         except pickle.UnpicklingError:
             raise EOFError from None  # cut short
         self._worlds = {key: pickle.loads(data) if data else self._worlds[key] for key, data in sent.items()}
-        self.latest |= {name: _Unpickler(data, self._worlds).load() for name, data in parcels.items()}
+        self.latest |= {name: _Unpickler(data, self._worlds).load() for name, data in pickles.items()}
 
 
 class _Unpickler(pickle.Unpickler):
+    """An unpickler that puts back the worlds that `_Pickler` left out."""
+
     def __init__(self, data: bytes, worlds: dict[int, World]) -> None:
         super().__init__(io.BytesIO(data))
         self._worlds = worlds

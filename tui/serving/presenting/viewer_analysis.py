@@ -18,7 +18,7 @@ _NOTHING = Insight()
 
 
 class ViewerAnalysis:
-    """Takes the viewers' interests in turn. Those who ask the same share an answer."""
+    """The thread that works out viewers' tabs, one interest at a time. Equal interests share a result."""
 
     def __init__(self, player: Player, on_result: Callable[[], object]) -> None:
         self._player, self._on_result = player, on_result
@@ -27,7 +27,7 @@ class ViewerAnalysis:
         self._stale, self._closed = threading.Event(), threading.Event()
 
     def start(self) -> None:
-        threading.Thread(target=self._serve, name="research", daemon=True).start()
+        threading.Thread(target=self._serve, name="viewer analysis", daemon=True).start()
 
     def close(self) -> None:
         self._closed.set()

@@ -9,7 +9,7 @@ import psutil
 from qtui.envs.errors import InputError
 
 _BACKLOG = 256
-_MENDS = {
+_MESSAGES = {
     errno.EADDRINUSE: "Port {port} is in use. Stop what uses it, or choose another with --port.",
     errno.EACCES: "Only an administrator may use port {port}. Choose one above 1023 with --port.",
     errno.EADDRNOTAVAIL: "{host} is not an address of this computer. --host 0.0.0.0 listens on all of them.",
@@ -29,7 +29,7 @@ def listening(host: str, port: int) -> socket.socket:
     try:
         return socket.create_server(address, family=family, backlog=_BACKLOG, dualstack_ipv6=both)
     except OSError as error:
-        mend = _MENDS.get(error.errno or 0, "Cannot listen on {host}, port {port}: {reason}.")
+        mend = _MESSAGES.get(error.errno or 0, "Cannot listen on {host}, port {port}: {reason}.")
         raise InputError(mend.format(host=host, port=port, reason=error.strerror)) from None
 
 

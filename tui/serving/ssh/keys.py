@@ -19,7 +19,7 @@ def usual_host_key() -> Path:
 
 
 def host_key(path: Path) -> asyncssh.SSHKey:
-    """It is made if there is none."""
+    """The private key in this file, which is made if it does not exist."""
     if not os.path.lexists(path):
         _make_key(path)
     try:

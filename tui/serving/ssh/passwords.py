@@ -2,7 +2,7 @@
 
 import secrets
 
-from qtui.tui.serving.limits import Allowance
+from qtui.tui.serving.limits import TokenBucket
 
 # 80 syllables to the power of 6 is 38 bits. None of the letters is easily taken for another on a slide.
 _CONSONANTS, _VOWELS = "bdfghjkmnprstvwz", "aeiou"
@@ -23,19 +23,19 @@ def _letters(text: str) -> bytes:
     return "".join(text.lower().replace("-", " ").split()).encode()
 
 
-class Mistakes:
-    """Wrong passwords, by address."""
+class WrongPasswords:
+    """A count of recent wrong passwords from each address."""
 
     def __init__(self, most_a_minute: int) -> None:
         self._most = most_a_minute
-        self._allowances: dict[str, Allowance] = {}
+        self._buckets: dict[str, TokenBucket] = {}
 
     def too_many(self, address: str) -> bool:
-        return address in self._allowances and self._allowances[address].spend() < 1
+        return address in self._buckets and self._buckets[address].spend() < 1
 
     def add(self, address: str) -> None:
-        allowance = self._allowances.pop(address, None) or Allowance(self._most / 60, self._most)
-        allowance.spend(1)
-        self._allowances[address] = allowance
-        if len(self._allowances) > _REMEMBERED:
-            del self._allowances[next(iter(self._allowances))]
+        bucket = self._buckets.pop(address, None) or TokenBucket(self._most / 60, self._most)
+        bucket.spend(1)
+        self._buckets[address] = bucket
+        if len(self._buckets) > _REMEMBERED:
+            del self._buckets[next(iter(self._buckets))]

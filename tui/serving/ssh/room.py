@@ -8,7 +8,7 @@ from qtui.tui.serving.guests.visit import Visit
 from qtui.tui.serving.limits import Limits, VisitEnd
 from qtui.tui.serving.log import log_path
 
-_NEWS = {
+_REASONS = {
     VisitEnd.MEMORY: "used too much memory",
     VisitEnd.IDLE: "was idle for too long",
     VisitEnd.FLOOD: "sent too much input",
@@ -21,16 +21,18 @@ _NEWS = {
 
 @dataclass
 class Room:
+    """The visits under way. Each arrival and departure is reported to the host."""
+
     template: Template
     limits: Limits
-    tell: Callable[[str], object]
+    report: Callable[[str], object]
     visits: set[Visit] = field(default_factory=set)
 
     def enter(self, visit: Visit, who: str) -> None:
         self.visits.add(visit)
-        self.tell(f"{who} joined ({len(self.visits)} here)")
+        self.report(f"{who} joined ({len(self.visits)} here)")
 
     def leave(self, visit: Visit | None, who: str, ending: VisitEnd) -> None:
         self.visits -= {visit}
-        news = f"crashed: see {log_path()}" if ending is VisitEnd.CRASH else _NEWS.get(ending, "left")
-        self.tell(f"{who} {news} ({len(self.visits)} here)")
+        what = f"crashed: see {log_path()}" if ending is VisitEnd.CRASH else _REASONS.get(ending, "left")
+        self.report(f"{who} {what} ({len(self.visits)} here)")

@@ -10,18 +10,18 @@ import asyncssh
 
 from qtui.tui.serving.guests.environment import ACCEPTED
 from qtui.tui.serving.limits import VisitEnd
-from qtui.tui.serving.ssh.passwords import Mistakes, matches
+from qtui.tui.serving.ssh.passwords import WrongPasswords, matches
 from qtui.tui.serving.ssh.room import Room
 from qtui.tui.serving.ssh.session import Session
 
 _KEEPALIVE = 15  # seconds; a line that misses three is dropped
-_GOODBYE = 1.0  # seconds for the last words to get out
+_CLOSING_SECONDS = 1.0  # seconds for the last output to be sent
 _WINDOW = 65_536  # bytes that a client may send ahead
 _NAME_LENGTH = 32
 
 
-class Lock(NamedTuple):
-    """It has either a password or keys."""
+class Credentials(NamedTuple):
+    """The host's key, and either the join password or the public keys that may log in."""
 
     host_key: asyncssh.SSHKey
     password: str | None
@@ -29,12 +29,21 @@ class Lock(NamedTuple):
 
 
 class _Connection(asyncssh.SSHServer):
-    """Forwarding of every kind is refused by default."""
+    """One client's SSH connection, which checks its login. AsyncSSH refuses all forwarding by default."""
 
     def __init__(
-        self, room: Room, lock: Lock, mistakes: Mistakes, everyone: set[asyncssh.SSHServerConnection]
+        self,
+        room: Room,
+        credentials: Credentials,
+        wrong_passwords: WrongPasswords,
+        everyone: set[asyncssh.SSHServerConnection],
     ) -> None:
-        self._room, self._password, self._mistakes, self._everyone = room, lock.password, mistakes, everyone
+        self._room, self._password, self._wrong_passwords, self._everyone = (
+            room,
+            credentials.password,
+            wrong_passwords,
+            everyone,
+        )
         self._wrong = 0
         self._timer: asyncio.TimerHandle | None = None
 
@@ -51,13 +60,13 @@ class _Connection(asyncssh.SSHServer):
 
     async def validate_password(self, username: str, password: str) -> bool:
         limits = self._room.limits
-        if self._wrong >= limits.wrong_passwords or self._mistakes.too_many(self._address):
+        if self._wrong >= limits.wrong_passwords or self._wrong_passwords.too_many(self._address):
             self._turn_away("Too many wrong passwords came from your address. Wait a minute, and join again.")
             return False
         if self._password and matches(password, self._password):
             return True
         self._wrong += 1
-        self._mistakes.add(self._address)
+        self._wrong_passwords.add(self._address)
         await asyncio.sleep(limits.wrong_password_delay)
         if self._wrong >= limits.wrong_passwords:
             self._turn_away("That is not the join password. Ask the host for it, and join again.")
@@ -84,11 +93,14 @@ class _Connection(asyncssh.SSHServer):
 
 
 async def serve(
-    listener: socket.socket, lock: Lock, room: Room, lifeline: socket.socket | None = None
+    listener: socket.socket, credentials: Credentials, room: Room, lifeline: socket.socket | None = None
 ) -> bool:
     """Until a signal comes or the `lifeline` closes; or, and then it returns false, the template dies."""
     loop, limits = asyncio.get_running_loop(), room.limits
-    mistakes, everyone = Mistakes(limits.wrong_passwords_a_minute), set[asyncssh.SSHServerConnection]()
+    wrong_passwords, everyone = (
+        WrongPasswords(limits.wrong_passwords_a_minute),
+        set[asyncssh.SSHServerConnection](),
+    )
     stopped: asyncio.Future[bool] = loop.create_future()
 
     def stop(well: bool) -> None:
@@ -107,10 +119,10 @@ async def serve(
     acceptor = await asyncssh.listen(
         sock=listener,
         backlog=limits.pending_logins,
-        server_factory=lambda: _Connection(room, lock, mistakes, everyone),
+        server_factory=lambda: _Connection(room, credentials, wrong_passwords, everyone),
         config=None,
-        server_host_keys=[lock.host_key],
-        authorized_client_keys=lock.keys,
+        server_host_keys=[credentials.host_key],
+        authorized_client_keys=credentials.keys,
         kbdint_auth=False,
         host_based_auth=False,
         gss_host=None,
@@ -133,7 +145,7 @@ async def serve(
     for visit in [*room.visits]:
         visit.end(VisitEnd.CLOSED)
     with suppress(TimeoutError):
-        async with asyncio.timeout(_GOODBYE):
+        async with asyncio.timeout(_CLOSING_SECONDS):
             await asyncio.gather(*(connection.wait_closed() for connection in everyone))
     for connection in [*everyone]:
         connection.abort()

@@ -11,7 +11,7 @@ from qtui.tui.serving.ssh.room import Room
 
 
 class Session(asyncssh.SSHServerSession[bytes]):
-    """Subsystems, such as SFTP, are refused by default."""
+    """The SSH channel that carries one visit. AsyncSSH refuses subsystems, such as SFTP, by default."""
 
     def __init__(self, room: Room, who: str, in_use: Callable[[bool], object]) -> None:
         self._room, self._who, self._in_use = room, who, in_use
