@@ -23,7 +23,7 @@ HEADER_FAULTS = ValueError, TypeError, LookupError, RecursionError, SyntaxError,
 
 
 class Damaged(ValueError):
-    """The message names the part at fault."""
+    """Raised for a saved file that is not valid. The message names the part at fault."""
 
 
 def require(holds: object, part: str) -> None:
@@ -53,6 +53,8 @@ def write_archive(file: IO[bytes], header: bytes, arrays: Mapping[str, NDArray[A
 
 
 class Archive:
+    """An open saved file, whose header and arrays are checked as they are read."""
+
     def __init__(self, file: IO[bytes]) -> None:
         self._zip = zipfile.ZipFile(file)
 

@@ -19,6 +19,8 @@ _SPACED_DECIMALS = re.compile(f"{_COMMA_DECIMAL}( +{_COMMA_DECIMAL})+")  # 0,5 0
 
 
 class Row(NamedTuple):
+    """The cells of one line of text, with that line's number."""
+
     line: int
     cells: list[str]
 

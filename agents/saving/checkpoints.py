@@ -28,14 +28,19 @@ from qtui.envs.world import Floats, World
 
 
 class SavedCheckpoint(Struct):
+    """A checkpoint's entry in the file's header. Its arrays are stored beside the header."""
+
     world: Count  # its place in the file's list
     settings: Settings
     cursor: Cursor
     last: Update | None
 
 
+_STATS = "tally"  # the folder of `EpisodeStats` in the file
+
+
 def pack_checkpoint(snapshot: Snapshot, world: int, folder: str, arrays: Arrays) -> SavedCheckpoint:
-    for part, group in (("table", snapshot.table), ("memory", snapshot.memory), ("tally", snapshot.stats)):
+    for part, group in (("table", snapshot.table), ("memory", snapshot.memory), (_STATS, snapshot.stats)):
         arrays |= {f"{folder}/{part}/{name}": array for name, array in _named(group).items()}
     return SavedCheckpoint(world, snapshot.settings, snapshot.cursor, snapshot.last)
 
@@ -55,7 +60,7 @@ def unpack_checkpoint(
     table = like(Table(np.empty(world.shape), whole_numbers, whole_numbers, writes, counts), "table")
     memory = like(RULES[saved.settings.algorithm].new_memory(table.q, saved.settings), "memory")
     snapshot = Snapshot(
-        world, saved.settings, saved.cursor, table, memory, like(new_episode_stats(), "tally"), saved.last
+        world, saved.settings, saved.cursor, table, memory, like(new_episode_stats(), _STATS), saved.last
     )
 
     _check_cursor(world, saved.cursor)
@@ -64,9 +69,9 @@ def unpack_checkpoint(
     _check_memory(world, memory)
     # The latest episodes may have ended in a world from before an edit, which the file need not hold.
     _check_records(world, snapshot.stats.recent, "the list of episodes")
-    _check_tally(snapshot.stats, saved.cursor.episodes)
+    _check_episode_stats(snapshot.stats, saved.cursor.episodes)
     if world.model:
-        Learner(snapshot).explanation()  # what cannot be told fails now, and not on a rewind
+        Learner(snapshot).explanation()  # what cannot be explained fails now, and not on a rewind
     return snapshot
 
 
@@ -151,6 +156,6 @@ def _check_memory(world: World, memory: Any) -> None:
         require(np.array_equal(memory.slots[listed["state"], listed["action"]], np.arange(len(listed))), part)
 
 
-def _check_tally(stats: EpisodeStats, episodes: int) -> None:
+def _check_episode_stats(stats: EpisodeStats, episodes: int) -> None:
     doublings = int(stats.doublings[0])
     require(0 <= doublings <= LARGEST.bit_length() and episodes <= len(stats.sums) << doublings, "the curve")

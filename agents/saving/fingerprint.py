@@ -13,8 +13,8 @@ from qtui.envs.tables import blank_model
 from qtui.envs.world import LEFT, RIGHT, UP, World
 
 _STEPS = 60
-_TELLING = ("algorithm", "exploration", "alpha_decay", "exploration_decay")
-_PROBE = Settings(
+_FORMULA_SETTINGS = ("algorithm", "exploration", "alpha_decay", "exploration_decay")
+_SAMPLE_SETTINGS = Settings(
     alpha=0.5, gamma=0.9, epsilon=0.5, temperature=1.0, noise=1.0, n_steps=3, trace_decay=0.9,
     planning_steps=2, alpha_floor=0.1, exploration_floor=0.1, decay_episodes=8, initial_q=0.0, max_steps=5,
     seed=1,
@@ -23,13 +23,15 @@ _PROBE = Settings(
 
 def fingerprint(used: Iterable[Settings]) -> str:
     """Of the random stream, the loop, and the rules and schedules that these settings name."""
-    kinds = sorted({tuple(getattr(settings, name) for name in _TELLING) for settings in used})
+    kinds = sorted({tuple(getattr(settings, name) for name in _FORMULA_SETTINGS) for settings in used})
     return hashlib.sha256(repr([_result(kind) for kind in kinds]).encode()).hexdigest()[:16]
 
 
 @cache
 def _result(kind: tuple[str, ...]) -> list[str]:
-    learner = Learner(first_snapshot(_world(), _PROBE.changed(**dict(zip(_TELLING, kind, strict=True)))))
+    learner = Learner(
+        first_snapshot(_world(), _SAMPLE_SETTINGS.changed(**dict(zip(_FORMULA_SETTINGS, kind, strict=True))))
+    )
     learner.advance(LoopRequest(_STEPS, LARGEST, NONE, NO_RECORDS, 0, 0))
     return [f"{value:.8f}" for value in learner.table.q.flat]  # exp's last bit differs between machines
 

@@ -17,6 +17,8 @@ _LARGEST_REWARD = 1e300
 
 
 class SavedLayout(Struct):
+    """A `Layout` in the file's header, without its array of states."""
+
     cells: tuple[str, ...]
     wind: tuple[int, ...]
     fences: list[tuple[int, int]]
@@ -26,6 +28,8 @@ class SavedLayout(Struct):
 
 
 class SavedWorld(Struct):
+    """A `World` in the file's header, without its arrays."""
+
     name: str
     title: str
     options: dict[str, Any]

@@ -1,1 +1,1 @@
-"""The Textual app: wiring, and no more."""
+"""The Textual apps, and starting one in this terminal."""

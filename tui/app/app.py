@@ -1,4 +1,4 @@
-"""The app."""
+"""The Textual app that shows a run."""
 
 from typing import ClassVar
 
@@ -14,6 +14,8 @@ from qtui.tui.terminal.terminal_app import TerminalApp
 
 
 class QtuiApp(TerminalApp):
+    """The app: its themes, and a main screen that shows the scenes of `source`."""
+
     TITLE = "qtui"
     # Textual's own palette entries write files. The main screen opens a palette with qtui's alone.
     ENABLE_COMMAND_PALETTE = False

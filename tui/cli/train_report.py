@@ -37,18 +37,18 @@ def as_lines(frame: Frame, seconds: float, hit: Hit | None) -> Iterator[Line]:
 
 
 def _described(settings: Settings) -> Iterator[str]:
-    def told(name: str, decay: str = "constant", floor: float = 0.0) -> str:
+    def setting_text(name: str, decay: str = "constant", floor: float = 0.0) -> str:
         start = f"{declared()[name].meta.title} {number(getattr(settings, name))}"
         if decay == "constant":
             return start
         if decay == "inverse":
-            return f"{start}/episode" + f", at least {number(floor)}" * bool(floor)
+            return f"{start}/episode" + (f", at least {number(floor)}" if floor else "")
         return f"{start} → {number(floor)} ({decay})"
 
-    yield told("alpha", settings.alpha_decay, settings.alpha_floor)
-    yield told("gamma")
-    yield told(LEVEL_OF[settings.exploration], settings.exploration_decay, settings.exploration_floor)
-    yield from map(told, RULES[settings.algorithm].settings)
+    yield setting_text("alpha", settings.alpha_decay, settings.alpha_floor)
+    yield setting_text("gamma")
+    yield setting_text(LEVEL_OF[settings.exploration], settings.exploration_decay, settings.exploration_floor)
+    yield from map(setting_text, RULES[settings.algorithm].settings)
     yield f"seed {settings.seed}"
 
 
@@ -70,8 +70,8 @@ def _update_lines(frame: Frame, hit: Hit) -> Iterator[Line]:
 
 def as_data(frame: Frame, seconds: float, hit: Hit | None) -> dict[str, Any]:
     trial = try_greedy(frame.world, frame.q, frame.settings)
-    told = frame.explanation.lines if frame.explanation else ()
-    update = [{"phase": line.label, "text": line.text, "note": line.note} for line in told]
+    lines = frame.explanation.lines if frame.explanation else ()
+    update = [{"phase": line.label, "text": line.text, "note": line.note} for line in lines]
     return {
         "world": frame.world.title,
         "settings": frame.settings,

@@ -72,7 +72,10 @@ def break_here(screen: MainScreen) -> None:
 
 
 @GROUP.command(
-    "c", "continue to a breakpoint", hint=lambda context: "continue" * bool(context.scene.breakpoints), rank=2
+    "c",
+    "continue to a breakpoint",
+    hint=lambda context: "continue" if context.scene.breakpoints else "",
+    rank=2,
 )
 def carry_on(screen: MainScreen) -> None:
     screen.source.do(Debugger.carry_on)

@@ -69,7 +69,9 @@ def _new_run(text: str, trusted: bool) -> EditableTimeline:
     return run_edits.with_rival(setup.start())
 
 
-@GROUP.command("d", "draw: edit the map", hint=lambda context: "draw" * bool(context.world.map_text), rank=9)
+@GROUP.command(
+    "d", "draw: edit the map", hint=lambda context: "draw" if context.world.map_text else "", rank=9
+)
 async def draw(screen: MainScreen) -> None:
     from qtui.tui.screens.editor.screen import open_editor
 
@@ -93,7 +95,7 @@ def side_by_side(screen: MainScreen) -> None:
 
 
 @GROUP.command(
-    "f", "to their first difference", hint=lambda context: "difference" * bool(context.frame.rival), rank=1
+    "f", "to their first difference", hint=lambda context: "difference" if context.frame.rival else "", rank=1
 )
 def first_difference(screen: MainScreen) -> None:
     screen.view_state.tab = "Update"

@@ -9,7 +9,7 @@ from qtui.envs.world import Bools, Floats, World
 
 
 class Interest(NamedTuple):
-    """What is on show, beyond what is always worked out."""
+    """What the open tab needs beyond the usual insight: a cell's history, or the error over time."""
 
     cell: Cell | None = None
     errors: bool = False
@@ -29,11 +29,15 @@ class Answer(NamedTuple):
 
 
 class Past(NamedTuple):
+    """A quantity sampled at some of a run's steps."""
+
     steps: Floats
     values: Floats
 
 
 class ValueHistory(NamedTuple):
+    """One cell's value over time, and the updates that wrote it."""
+
     cell: Cell
     past: Past
     writes: Records  # the latest first
@@ -42,6 +46,8 @@ class ValueHistory(NamedTuple):
 
 @dataclass(frozen=True)
 class Insight:
+    """What the analyst has worked out about a frame so far: Q*, errors, and a value's history."""
+
     world: World | None = None  # that all this is about
     answer: Answer | None = None
     obstacle: str = ""  # why there is no answer

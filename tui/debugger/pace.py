@@ -11,6 +11,8 @@ _MEASURED_OVER = 2.0  # seconds
 
 
 class Pace:
+    """A clock that says how many steps are due at a chosen speed, and measures the speed reached."""
+
     def __init__(self, speed: float, now: float) -> None:
         self.speed = speed
         self.next_at = now

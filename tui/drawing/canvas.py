@@ -16,7 +16,7 @@ _LONGEST = 2000  # characters of one text; no terminal is so wide
 _MOST_PARTS = 1000
 
 
-class Target(NamedTuple):
+class ClickTarget(NamedTuple):
     """Somewhere to click. `action` is given the place within it, and names what to do."""
 
     x: int
@@ -27,14 +27,17 @@ class Target(NamedTuple):
 
 
 class Canvas:
-    """Drawing is clipped at the edges. The cell after a wide character holds an empty string."""
+    """A grid of characters to draw on, with its click targets.
+
+    Drawing is clipped at the edges. The cell after a wide character holds an empty string.
+    """
 
     def __init__(self, width: int, height: int, *, ascii_only: bool = False, shaded: bool = False) -> None:
         """`shaded` says that inks have backgrounds, so that shapes need no outline."""
         self.width, self.height, self.ascii_only, self.shaded = width, height, ascii_only, shaded
         self.characters = [[" "] * width for _ in range(height)]
         self.inks = [[""] * width for _ in range(height)]
-        self.targets: list[Target] = []
+        self.targets: list[ClickTarget] = []
         self._left = self._top = 0
 
     def part(self, x: int, y: int, width: int | None = None, height: int | None = None) -> "Canvas":
@@ -131,7 +134,7 @@ class Canvas:
 
     def on_click(self, action: str | Callable[[int, int], str]) -> None:
         name = (lambda x, y: action) if isinstance(action, str) else action
-        self.targets.append(Target(self._left, self._top, self.width, self.height, name))
+        self.targets.append(ClickTarget(self._left, self._top, self.width, self.height, name))
 
     def button(self, x: int, y: int, runs: list[TextRun], action: str) -> int:
         end = self.write_runs(x, y, runs)
@@ -155,22 +158,22 @@ class Canvas:
 
 
 class DrawCache:
-    """Remembers what was drawn where, so that a part whose facts have not changed is only copied."""
+    """A cache of drawn parts, so that a part whose inputs have not changed is only copied."""
 
     def __init__(self) -> None:
         self._parts: dict[
-            tuple[int, int], tuple[object, list[tuple[list[str], list[str]]], list[Target]]
+            tuple[int, int], tuple[object, list[tuple[list[str], list[str]]], list[ClickTarget]]
         ] = {}
 
-    def draw(self, part: Canvas, facts: object, draw: Callable[[Canvas], object]) -> None:
-        """`facts` must cover all that `draw` reads. With None, it is always drawn."""
-        if facts is None:
+    def draw(self, part: Canvas, key: object, draw: Callable[[Canvas], object]) -> None:
+        """`key` must cover all that `draw` reads. With None, it is always drawn."""
+        if key is None:
             draw(part)
             return
         place, columns = (part._left, part._top), slice(part._left, part._left + part.width)
-        facts = facts, part.width, part.height, part.ascii_only, part.shaded
+        key = key, part.width, part.height, part.ascii_only, part.shaded
         rows = range(part._top, part._top + part.height)
-        if (kept := self._parts.get(place)) and kept[0] == facts:
+        if (kept := self._parts.get(place)) and kept[0] == key:
             for row, cells in zip(rows, kept[1], strict=True):
                 part.characters[row][columns], part.inks[row][columns] = cells
             part.targets.extend(kept[2])
@@ -180,7 +183,7 @@ class DrawCache:
         earlier = len(part.targets)
         draw(part)
         drawn = [(part.characters[row][columns], part.inks[row][columns]) for row in rows]
-        self._parts[place] = facts, drawn, part.targets[earlier:]
+        self._parts[place] = key, drawn, part.targets[earlier:]
 
 
 def _spelt(text: str, ascii_only: bool) -> str:

@@ -1,4 +1,4 @@
-"""Numbers in little room."""
+"""Formatting numbers to fit a narrow space."""
 
 import math
 

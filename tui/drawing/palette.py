@@ -78,6 +78,8 @@ SERIES = 6
 
 
 class Palette:
+    """The Rich style of each ink, for one theme and colour depth."""
+
     def __init__(self, dark: bool, depth: Depth, *, whole_screen: bool = False) -> None:
         """Unless it has the `whole_screen`, plain text keeps the terminal's own colours."""
         self.rich_colours = depth in ("truecolor", "256")

@@ -19,6 +19,8 @@ _ASCII_MARKS = "*o+x%@"
 
 
 class Series(NamedTuple):
+    """One line of a plot."""
+
     x: Floats  # rising
     y: Floats
     label: str = ""

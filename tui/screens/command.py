@@ -40,6 +40,8 @@ _REFUSALS = {
 
 @dataclass(frozen=True)
 class Command:
+    """Something that a key, a click or the palette can do."""
+
     name: str
     do: Callable[..., Any]  # takes the main screen, then the arguments
     keys: Mapping[str, tuple[int | str, ...]]  # each with its arguments
@@ -56,6 +58,8 @@ class Command:
 
 
 class Group:
+    """A section of the help, whose `command` decorator declares the commands in it."""
+
     def __init__(self, title: str, needs: Power = Power.NONE) -> None:
         self.title, self.needs = title, needs
         self.commands: list[Command] = []

@@ -17,7 +17,10 @@ from qtui.tui.terminal.terminal_app import TerminalApp
 
 
 class Surface(Widget):
-    """A click runs the Textual action that the canvas names there, on the screen."""
+    """A widget that shows a canvas.
+
+    A click runs the Textual action that the canvas names there, on the screen.
+    """
 
     DEFAULT_CSS = "Surface { width: 1fr; height: 1fr; }"
     ALLOW_SELECT = False

@@ -1,1 +1,1 @@
-"""Showing many seeds: in the terminal, as a picture, and in the app."""
+"""The app's screen that compares many seeds, and the summary that it shares with `qtui compare`."""

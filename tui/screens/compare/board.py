@@ -1,4 +1,4 @@
-"""The app's screen of many seeds, as a picture."""
+"""Drawing the screen that compares many seeds."""
 
 from typing import NamedTuple
 
@@ -14,7 +14,9 @@ _BAR_WIDTH = 16
 _HEADINGS = 2
 
 
-class View(NamedTuple):
+class CompareView(NamedTuple):
+    """All that the comparison screen draws: the results so far, and what the user has chosen."""
+
     results: Results
     lists: str  # as typed
     chosen: int  # variant
@@ -22,7 +24,7 @@ class View(NamedTuple):
     problem: str
 
 
-def draw_board(canvas: Canvas, view: View) -> None:
+def draw_board(canvas: Canvas, view: CompareView) -> None:
     results, plan = view.results, view.results.plan
     _draw_top(canvas.part(1, 0, canvas.width - 2, 1), results)
     fields = [("r", counted(plan.runs, "run"), "runs"), ("e", counted(plan.episodes, "episode"), "episodes")]
@@ -65,14 +67,17 @@ def _draw_top(canvas: Canvas, results: Results) -> None:
     plan = results.plan
     total = plan.runs * len(plan.variants)
     filled = _BAR_WIDTH * results.runs // total
-    bar = [("█" * filled, "accent"), ("░" * (_BAR_WIDTH - filled) + "  ", "faint")] * (results.runs < total)
-    status = [*bar, (f"{results.runs:,} of {counted(total, 'run')}", "muted")]
+    bar = [("█" * filled, "accent"), ("░" * (_BAR_WIDTH - filled) + "  ", "faint")]
+    status = [
+        *(bar if results.runs < total else []),
+        (f"{results.runs:,} of {counted(total, 'run')}", "muted"),
+    ]
     start = canvas.width - canvas.measure(*(text for text, _ in status))
     canvas.part(0, 0, start - 1).write_runs(0, 0, [("Many seeds   ", "key"), (plan.world.title, "bold")])
     canvas.write_runs(start, 0, status)
 
 
-def _draw_table(canvas: Canvas, view: View) -> None:
+def _draw_table(canvas: Canvas, view: CompareView) -> None:
     """It scrolls to keep the chosen variant in sight."""
     lines, rows = table([view.results], canvas.part(1, 0), fit=True), canvas.height - _HEADINGS
     first = max(0, min(view.chosen - rows // 2, len(lines) - _HEADINGS - rows))

@@ -14,7 +14,7 @@ from qtui.agents.experiments.study import USUAL_LIVE_RUNS
 from qtui.agents.settings import LARGEST, Settings, parse_count
 from qtui.envs.errors import InputError
 from qtui.envs.world import World
-from qtui.tui.screens.compare.board import View, draw_board
+from qtui.tui.screens.compare.board import CompareView, draw_board
 from qtui.tui.screens.dialogs.prompt import Prompt
 from qtui.tui.screens.surface import Surface
 
@@ -37,7 +37,7 @@ _KEYS = {
 
 
 class CompareScreen(ModalScreen[Settings | None]):
-    """It is dismissed with the settings of the run to open, its seed included."""
+    """A comparison under way. It is dismissed with the settings of the run to open, its seed included."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding(key, action, priority=True) for key, action in _KEYS.items()
@@ -50,7 +50,7 @@ class CompareScreen(ModalScreen[Settings | None]):
         runs = min(_RUNS if world.model else USUAL_LIVE_RUNS, LARGEST - settings.seed + 1)
         plan = Plan(world, variants_of(settings, parse_lists(lists)), runs, min(episodes, MOST_EPISODES))
         self.experiment = Experiment([plan], jobs)
-        self.view = View(self.experiment.results[0], lists, 0, 0, "")
+        self.view = CompareView(self.experiment.results[0], lists, 0, 0, "")
 
     @property
     def plan(self) -> Plan:
@@ -77,7 +77,7 @@ class CompareScreen(ModalScreen[Settings | None]):
         if problem or self.experiment.results[0] is not self.view.results:
             self._show(self.view._replace(results=self.experiment.results[0], problem=problem))
 
-    def _show(self, view: View) -> None:
+    def _show(self, view: CompareView) -> None:
         self.view = view
         self.surface.redraw()
 
@@ -86,7 +86,9 @@ class CompareScreen(ModalScreen[Settings | None]):
         self.experiment = Experiment([plan], self._jobs).start()
         self._clock.resume()
         chosen = min(self.view.chosen, len(plan.variants) - 1)
-        self._show(View(self.experiment.results[0], lists or self.view.lists, chosen, self.view.chart, ""))
+        self._show(
+            CompareView(self.experiment.results[0], lists or self.view.lists, chosen, self.view.chart, "")
+        )
 
     async def _ask(self, prompt: Prompt[Answer], then: Callable[[Answer], object]) -> None:
         def answered(answer: Answer | None) -> None:

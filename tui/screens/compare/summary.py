@@ -24,12 +24,16 @@ _SHORTEST_LABEL = 10
 
 
 class Column(NamedTuple):
+    """One column of the table of scores."""
+
     title: str
     detail: str
     cells: list[TextRun]  # by variant
 
 
 class Conclusion(NamedTuple):
+    """The verdict on one score, in words."""
+
     subject: str
     text: str
     ink: str
@@ -92,7 +96,7 @@ def _on_the_sign(cells: list[TextRun]) -> list[TextRun]:
     """Padded so that the ± signs line up."""
     tails = [len(text.partition("±")[2]) for text, _ in cells]
     return [
-        (text + " " * (max(tails) - tail) * bool(tail), ink)
+        (text + " " * (max(tails) - tail if tail else 0), ink)
         for (text, ink), tail in zip(cells, tails, strict=True)
     ]
 

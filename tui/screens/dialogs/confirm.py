@@ -11,6 +11,8 @@ from qtui.tui.screens.dialogs.dialog import Dialog
 
 
 class Confirm(Dialog[bool]):
+    """A dialog that answers True for yes, and None for no."""
+
     DEFAULT_CSS = """
     Confirm > Vertical { width: 60; padding: 1 2; }
     Confirm HorizontalGroup { margin-top: 1; align-horizontal: right; }

@@ -27,6 +27,8 @@ _MARKS = {
 
 
 class Help(Dialog[None]):
+    """The dialog that lists the keys which this viewer may use."""
+
     DEFAULT_CSS = """
     Help > Vertical { width: 90; padding-right: 0; }
     Help VerticalScroll { height: auto; max-height: 100vh; }

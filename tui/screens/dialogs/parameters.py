@@ -19,7 +19,7 @@ _SIDES = "both runs", "the left run", "the right run"
 
 
 class Parameters(Dialog[list[Settings]]):
-    """Answers with new settings for each run. Only what the user edits is changed."""
+    """A form that answers with new settings for each run. Only what the user edits is changed."""
 
     DEFAULT_CSS = """
     Parameters Grid {
@@ -98,7 +98,9 @@ class Parameters(Dialog[list[Settings]]):
                 if name == "algorithm"
                 else f"{setting.meta.description} It is {setting.valid}."
             )
-            self.query_one(".about", Static).update(self.text(about + " Not used now." * (name in unused)))
+            self.query_one(".about", Static).update(
+                self.text(f"{about} Not used now." if name in unused else about)
+            )
 
     async def _settle(self) -> None:
         if isinstance(self.focused, Field | Switch):

@@ -12,7 +12,7 @@ from qtui.tui.screens.dialogs.field import Field, caught_up
 
 
 class Prompt(Dialog[Answer]):
-    """`accept` turns the line into the answer, or raises InputError."""
+    """A dialog with one text field. `accept` turns the line into the answer, or raises InputError."""
 
     DEFAULT_CSS = "Prompt Input.-textual-compact { margin: 1 0; }"
     BINDINGS: ClassVar[list[BindingType]] = [Binding("enter", "accept", priority=True)]

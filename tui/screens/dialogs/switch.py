@@ -11,7 +11,10 @@ from textual.widget import Widget
 
 
 class Switch(Widget, can_focus=True):
-    """The arrow keys, space, a choice's first letter and a click all go through the choices."""
+    """A field that shows one of its choices.
+
+    The arrow keys, space, a choice's first letter and a click all go through the choices.
+    """
 
     DEFAULT_CSS = """
     Switch { height: 1; background: $surface; }
@@ -21,6 +24,8 @@ class Switch(Widget, can_focus=True):
 
     @dataclass
     class Changed(Message):
+        """The user has picked another choice."""
+
         switch: "Switch"
 
     def __init__(self, choices: Sequence[str], value: str, id: str) -> None:

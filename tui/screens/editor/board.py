@@ -6,7 +6,7 @@ from typing import NamedTuple
 from textual.actions import parse
 
 from qtui.agents.notation import number
-from qtui.tui.drawing.canvas import Canvas, Target, TextRun
+from qtui.tui.drawing.canvas import Canvas, ClickTarget, TextRun
 from qtui.tui.panes.board import draw_board
 from qtui.tui.panes.bottom_lines import Hint, draw_bottom_lines
 from qtui.tui.panes.draw_context import DrawContext
@@ -19,7 +19,7 @@ from qtui.tui.screens.editor.drawing import KINDS, Drawing, Place
 class GridOnScreen(NamedTuple):
     """A grid as the world pane drew it, known by what a click on it would select."""
 
-    target: Target
+    target: ClickTarget
     columns: int  # of the whole map
 
     def place_at(self, x: int, y: int) -> Place | None:

@@ -14,6 +14,8 @@ UNDO_DEPTH = 1000
 
 
 class Kind(NamedTuple):
+    """A kind of cell that can be painted, and the keys that paint it."""
+
     name: str
     keys: tuple[str, ...]  # the first is the one shown
 
@@ -30,11 +32,15 @@ KINDS = {
 
 
 class Version(NamedTuple):
+    """The map and the cursor, as undo or redo restores them."""
+
     grid: GridMap
     cursor: Place
 
 
 class Drawing:
+    """A map being edited, with its cursor, brush and undo history."""
+
     def __init__(self, grid: GridMap, cursor: Place, earlier: Iterable[Version] = ()) -> None:
         self.original = self.grid = grid
         self.cursor = cursor

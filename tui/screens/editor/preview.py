@@ -13,6 +13,8 @@ from qtui.tui.screens.editor.drawing import first_start
 
 @dataclass
 class EditorViewState(ViewState):
+    """A `ViewState` that does not scroll the grid while the mouse is painting."""
+
     by_mouse: bool = False
 
     def scroll(self, name: str, towards: int | None, shown: int, total: int) -> int:
