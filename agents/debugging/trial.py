@@ -12,21 +12,11 @@ from qtui.agents.loop.rows import greedy
 from qtui.agents.notation import counted, number
 from qtui.agents.run.env_replay import EnvReplay
 from qtui.agents.settings import LARGEST, Settings
+from qtui.agents.timeline.effects import Transition
 from qtui.envs.world import Event, Floats, World
 
 _LONGEST = 20_000  # steps of an episode that are followed
 _LIVE_EPISODES, _LIVE_STEPS = 1000, 20_000  # a live world is sampled up to either
-
-
-class Transition(NamedTuple):
-    state: int
-    action: int
-    moved: int  # the action that really happened
-    next_state: int
-    reward: float
-    event: Event
-    terminated: bool
-    truncated: bool
 
 
 class Trial(NamedTuple):
@@ -40,7 +30,7 @@ class Trial(NamedTuple):
 
     @property
     def summary(self) -> str:
-        last, total = self.path[-1], sum(stride.reward for stride in self.path)
+        last, total = self.path[-1], sum(move.reward for move in self.path)
         if self.certain and self.loops:
             return "the greedy policy loops, and never ends an episode."
         if self.certain and not (last.terminated or last.truncated):
@@ -65,7 +55,7 @@ def _ending(last: Transition) -> str:
 
 def try_greedy(world: World, q: Floats, settings: Settings, attempt: int = 0) -> Trial:
     """Ties are split evenly. Each `attempt` has random numbers of its own, apart from the run's."""
-    from qtui.agents.exact.policies import assess  # late: the first paint needs only `Stride`
+    from qtui.agents.exact.policies import assess  # late: the first paint does not need the solver
 
     with np.errstate(over="ignore"):
         seed = below(draw(stream(settings.seed, TESTS), attempt), 2**31)
@@ -77,9 +67,9 @@ def try_greedy(world: World, q: Floats, settings: Settings, attempt: int = 0) ->
             return Trial(
                 path, exact.loops, exact.certain, exact.mean_return, exact.mean_steps, exact.success_rate
             )
-        returns, steps = [sum(stride.reward for stride in path)], len(path)
+        returns, steps = [sum(move.reward for move in path)], len(path)
         while len(returns) < _LIVE_EPISODES and steps < _LIVE_STEPS:
-            rewards = [stride.reward for stride in next(episodes)]
+            rewards = [move.reward for move in next(episodes)]
             returns.append(sum(rewards))
             steps += len(rewards)
     return Trial(path, False, False, float(np.mean(returns)), steps / len(returns), None, len(returns))
@@ -114,4 +104,4 @@ def _episodes(world: World, q: Floats, time_limit: int, seed: int) -> Iterator[l
 
 def _one_lap(path: list[Transition]) -> list[Transition]:
     """Far enough to see it go round twice."""
-    return path[: 2 * len({stride.state for stride in path}) + 2]
+    return path[: 2 * len({move.state for move in path}) + 2]

@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from qtui.agents.exact.chain import best_actions, evenly, follow
+from qtui.agents.exact.chain import evenly, follow
 from qtui.agents.exact.process import process_of
 from qtui.agents.exact.solver import Solution
+from qtui.agents.greedy import best_actions
 from qtui.envs.world import Bools, Floats, World
 
 # Relative, since far from the goal the right values may all be as small as 1e-20.
@@ -27,7 +28,7 @@ def wrong_arrows(world: World, q: Floats, solution: Solution) -> Bools:
     One of several optimal arrows is wrong too if the arrows never end from there, though optimal ones could.
     """
     process = process_of(world)
-    greedy, optimal = best_actions(process, q), optimal_actions(world, solution)
+    greedy, optimal = best_actions(q, process.allowed), optimal_actions(world, solution)
     shown = solution.reachable & (greedy != process.allowed).any(axis=1)
     wrong = (greedy & ~optimal).any(axis=1)
     stuck = follow(process, evenly(greedy)).endless() & (optimal.sum(axis=1) > 1)

@@ -87,13 +87,6 @@ def follow(process: Process, policy: Floats) -> Chain:
     )
 
 
-def best_actions(process: Process, q: Floats) -> Bools:
-    """Each state's greedy actions. NaN, as in a table that has blown up, counts as lowest."""
-    values = np.where(process.allowed, np.fmax(q, -np.inf), -np.inf)
-    best: Bools = process.allowed & (values == values.max(axis=1, keepdims=True))
-    return best
-
-
 def evenly(actions: Bools) -> Floats:
     policy: Floats = actions / np.maximum(actions.sum(axis=1, keepdims=True), 1)
     return policy

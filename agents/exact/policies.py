@@ -4,11 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from qtui.agents.exact.chain import Chain, best_actions, evenly, follow
+from qtui.agents.exact.chain import Chain, evenly, follow
 from qtui.agents.exact.horizon import totals_within
 from qtui.agents.exact.process import model_of, process_of
 from qtui.agents.exact.routes import has_goal
 from qtui.agents.exact.totals import discounted_total
+from qtui.agents.greedy import best_actions
 from qtui.envs.world import Bools, Floats, World
 
 
@@ -34,7 +35,7 @@ def policy_value(world: World, q: Floats, gamma: float, epsilon: float = 0.0) ->
 def greedy_chain(world: World, q: Floats, epsilon: float = 0.0) -> Chain:
     """The Markov chain of the ε-greedy policy, over the states that it visits."""
     process = process_of(world)
-    policy = evenly(best_actions(process, q))
+    policy = evenly(best_actions(q, process.allowed))
     if epsilon:
         policy = (1 - epsilon) * policy + epsilon * evenly(process.allowed)
     chain = follow(process, policy)
@@ -44,7 +45,7 @@ def greedy_chain(world: World, q: Floats, epsilon: float = 0.0) -> Chain:
 def assess(world: World, q: Floats, time_limit: int) -> Assessment:
     """What endlessly many test episodes would show. A `time_limit` of 0 means none."""
     process = process_of(world)
-    greedy = best_actions(process, q)
+    greedy = best_actions(q, process.allowed)
     whole = follow(process, evenly(greedy))
     visited = whole.visited()
     chain = whole.within(visited)

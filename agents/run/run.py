@@ -17,6 +17,7 @@ from qtui.agents.run.slicer import Slicer
 from qtui.agents.settings import LARGEST, Settings
 from qtui.agents.timeline.breakpoints import Hit, still_valid
 from qtui.agents.timeline.editable import EditableTimeline
+from qtui.agents.timeline.effects import sampled_effects
 from qtui.agents.timeline.frame import Frame, curve_of, recent_of
 from qtui.agents.timeline.timeline import Cell
 from qtui.envs.errors import InputError
@@ -100,6 +101,7 @@ class Run(EditableTimeline):
 
     def frame(self) -> Frame:
         learner, history = self._learner, self.history
+        explanation = learner.explanation()
         return Frame(
             world=self.world,
             settings=self.settings,
@@ -109,8 +111,9 @@ class Run(EditableTimeline):
             furthest=history.furthest,
             q=self.q,
             visits=learner.table.visits.copy(),
+            effects=sampled_effects(self.world, self.cursor, learner.last, explanation),
             update=learner.last,
-            explanation=learner.explanation(),
+            explanation=explanation,
             curve=curve_of(learner.stats, self.episodes),
             recent=recent_of(learner.stats, self.episodes),
             tables={name: table.copy() for name, table in learner.rule.tables(learner.memory).items()},

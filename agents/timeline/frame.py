@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -10,10 +10,10 @@ from qtui.agents.explain.explanation import Explanation
 from qtui.agents.loop.episode_stats import RECENT, RETURN, STEPS, EpisodeStats
 from qtui.agents.loop.records import Cursor, Records, Update
 from qtui.agents.settings import Settings
+from qtui.agents.timeline.effects import StepEffects
 from qtui.envs.world import Floats, Ints, World
 
-if TYPE_CHECKING:
-    from qtui.agents.scripts.timeline.account import Account
+GammaOrigin = Literal["set", "stated", "inferred", "unknown"]
 
 
 class Curve(NamedTuple):
@@ -43,6 +43,8 @@ def recent_of(stats: EpisodeStats, episodes: int) -> Records:
 
 @dataclass(frozen=True, eq=False)
 class Frame:
+    """One moment of a timeline. Panes learn what its latest step did from `effects`, whatever kind it was."""
+
     world: World
     settings: Settings
     algorithm: str  # its title
@@ -51,14 +53,16 @@ class Frame:
     furthest: int
     q: Floats
     visits: Ints
-    update: Update | None
+    effects: StepEffects
     explanation: Explanation | None
     curve: Curve
     recent: Records
+    update: Update | None = None  # the latest step's numbers, if it was a sampled one
     tables: Mapping[str, Floats] = field(default_factory=dict)  # an algorithm's own
     rendering: str = ""  # a live world's own picture
     rival: "Frame | None" = None  # side by side
-    script: "Account | None" = None  # if the steps are those of someone's own
+    gamma_origin: GammaOrigin = "set"  # a script's γ is not a setting
+    table_problem: str = ""  # why there is no table to show
 
     @property
     def step(self) -> int:
@@ -70,17 +74,21 @@ class Frame:
         return [self, self.rival] if self.rival else [self]
 
     @property
-    def between_episodes(self) -> bool:
-        """Whether the latest step ended an episode, which is then still the one on show."""
-        last = self.update.experience if self.update else None
-        return bool(last and (last.terminated or last.truncated) and not self.cursor.episode_step)
+    def gamma_note(self) -> str:
+        """Where γ comes from, such as `inferred γ 0.9`; empty if it is simply a setting."""
+        notes = {"set": "", "unknown": "γ unknown"}
+        return notes.get(self.gamma_origin, f"{self.gamma_origin} γ {self.settings.gamma:g}")
 
     @property
-    def agent(self) -> int:
-        """The state to draw the agent in."""
-        return (
-            self.update.experience.next_state if self.update and self.between_episodes else self.cursor.state
-        )
+    def between_episodes(self) -> bool:
+        """Whether the latest step ended an episode, which is then still the one on show."""
+        move = self.effects.whole.move
+        return bool(move and (move.terminated or move.truncated) and not self.cursor.episode_step)
+
+    @property
+    def agent(self) -> int | None:
+        """The state to draw the agent in; None if there is no agent."""
+        return self.effects.whole.agent
 
     @property
     def episode(self) -> int:

@@ -26,7 +26,7 @@ class ScriptScreen(MainScreen):
     async def on_main_screen_changed(self) -> None:  # type: ignore[override]
         """Textual calls the base class's handler next, which draws."""
         scene = self.source.scene
-        script = scene.latest.script
+        script = scene.script
         assert script
         crashed = script.at_end and script.ending and script.ending.traceback
         tab = "" if scene.moving else "Update" if script.finding else "Output" if crashed else ""

@@ -7,7 +7,7 @@ import numpy as np
 from qtui.agents.notation import action_symbol, counted, state_name
 from qtui.envs.world import Floats, Ints, World
 from qtui.tui.cli.printing import Line, page, paragraph
-from qtui.tui.drawing.arrows import arrows, best_actions, sign
+from qtui.tui.drawing.arrows import arrows, shown_actions, sign
 from qtui.tui.drawing.canvas import TextRun
 from qtui.tui.drawing.numbers import fitted
 
@@ -53,7 +53,7 @@ def table_lines(
         if not world.acts[state]:
             lines.append([*line, (right(_ENDINGS.get(_letter(world, state), "end"), 0), "faint")])
             continue
-        best = best_actions(world, state, ranks[state].tolist())
+        best = shown_actions(world, state, ranks[state].tolist())
         for column in columns:
             text = fitted(q[state, column], _VALUE_WIDTH, decimals) if column < len(actions) else ""
             line.append((right(text, column), "key" if column in best else ""))

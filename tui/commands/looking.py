@@ -48,6 +48,7 @@ def _move_in(screen: MainScreen, pane: Pane, down: int, across: int) -> None:
     context, view_state = screen.context, screen.view_state
     layout, rows = context.world.layout, TABS[view_state.tab].rows
     state = context.sides[0].agent if context.selected is None else context.selected
+    state = context.sides[0].focus if state is None else state
     if pane == "control" and across:
         names = tab_names(context)
         view_state.tab, view_state.row = names[(names.index(view_state.tab) + across) % len(names)], 0
@@ -159,12 +160,12 @@ def show_tab(screen: MainScreen, number: int) -> None:
         )
 
 
-@GROUP.command(hint=lambda context: "output" * bool(context.frame.script), rank=2, shown_as="7")
+@GROUP.command(hint=lambda context: "output" * bool(context.scene.script), rank=2, shown_as="7")
 def show_output(screen: MainScreen) -> None:
     show_tab(screen, 7)
 
 
-@GROUP.command(hint=lambda context: "checker" * bool(context.frame.script), rank=2, shown_as="8")
+@GROUP.command(hint=lambda context: "checker" * bool(context.scene.script), rank=2, shown_as="8")
 def show_checker(screen: MainScreen) -> None:
     show_tab(screen, 8)
 

@@ -44,7 +44,7 @@ class Analysis:
         world, gamma, epsilon = frame.world, frame.settings.gamma, _epsilon_aimed_at(frame.settings)
         if world is not self._world:
             self._world, self._solutions = world, {}
-        if frame.script and frame.script.gamma is None:
+        if frame.gamma_origin == "unknown":
             yield (known := Insight(world, obstacle=_NO_GAMMA if world.model else _NO_MODEL))
             if interest.cell:
                 value_history = self._biography(frame, interest.cell, partial(check_wanted, True))

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from time import perf_counter
 
-from qtui.agents.debugging.trial import Transition, try_greedy
+from qtui.agents.debugging.trial import try_greedy
 from qtui.agents.debugging.values import source_of
 from qtui.agents.explain.explanation import TARGET
 from qtui.agents.presets import PRESETS
@@ -14,6 +14,7 @@ from qtui.agents.run.run import Run
 from qtui.agents.settings import LARGEST
 from qtui.agents.timeline.breakpoints import Hit
 from qtui.agents.timeline.editable import EditableTimeline
+from qtui.agents.timeline.effects import Transition
 from qtui.agents.timeline.frame import Frame
 from qtui.agents.timeline.timeline import Progress, Timeline
 from qtui.envs.errors import InputError

@@ -3,11 +3,14 @@
 import math
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from qtui.agents.debugging.trial import Transition
 from qtui.agents.timeline.breakpoints import Breakpoint
+from qtui.agents.timeline.effects import Transition
 from qtui.agents.timeline.frame import Frame
+
+if TYPE_CHECKING:
+    from qtui.agents.scripts.timeline.account import Account
 
 FULL_SPEED = math.inf
 SPEEDS = (1, 2, 5, 10, 30, 100, 300, 1000, 10_000, 100_000, FULL_SPEED)
@@ -53,6 +56,7 @@ class Scene:
     notice: Notice = Notice()  # noqa: RUF009
     preset: str = ""
     unsaved: bool = False
+    script: "Account | None" = None  # if the steps are those of someone's own
 
     @property
     def frame(self) -> Frame:

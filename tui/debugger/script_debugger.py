@@ -25,13 +25,13 @@ class ScriptDebugger(Debugger):
     def scene(self) -> Scene:
         if not self.activity.moving:
             self.script.judge()
-        return super().scene()
+        return replace(super().scene(), script=self.script.account())
 
     def during_job(self, shown: Scene) -> Scene:
         """What a slow script prints says what it is busy with."""
-        assert shown.latest.script
-        account = replace(shown.latest.script, output=self.script.execution.transcript.lines())
-        return replace(shown, latest=replace(shown.latest, script=account))
+        assert shown.script
+        account = replace(shown.script, output=self.script.execution.transcript.lines())
+        return replace(shown, script=account)
 
     def wait(self) -> float | None:
         wait = super().wait()

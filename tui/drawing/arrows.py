@@ -2,16 +2,17 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
+from qtui.agents.greedy import preferred_actions
 from qtui.agents.notation import action_symbol
 from qtui.envs.world import Action, World
 
 
-def best_actions(world: World, state: int, row: Sequence[float]) -> list[int]:
+def shown_actions(world: World, state: int, row: Sequence[float]) -> list[int]:
     """The actions to show as best: none where there is no choice, or where all are equal."""
-    values = row[: len(world.actions_in(state))]
-    highest = max(values)
-    best = [action for action, value in enumerate(values) if value == highest]
-    return best if world.acts[state] and len(best) < len(values) else []
+    allowed = world.legal[state, : len(row)] & world.acts[state]
+    return [int(action) for action in preferred_actions(np.asarray(row), allowed).nonzero()[0]]
 
 
 def sign(action: Action) -> str:
@@ -22,7 +23,7 @@ def sign(action: Action) -> str:
 
 def arrows(world: World, state: int, row: Sequence[float], width: int) -> str:
     """The best actions, or `+` for a tie that there is no room to spell out."""
-    best = [world.actions_in(state)[action] for action in best_actions(world, state, row)]
+    best = [world.actions_in(state)[action] for action in shown_actions(world, state, row)]
     if len(best) == 1 and len(action_symbol(best[0])) <= width:
         return action_symbol(best[0])
     return "".join(map(sign, best)) if len(best) <= width else "+"

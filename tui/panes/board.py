@@ -28,7 +28,7 @@ def draw_board(
         canvas.write_paragraph(max(canvas.height // 2 - 1, 0), f"{needs} Enlarge it, or press q to quit.")
         return
     panes = canvas.part(0, 1, height=canvas.height - 3)
-    if context.frame.script and not context.frame.script.begun:
+    if context.scene.script and not context.scene.script.begun:
         draw_top_line(canvas.part(0, 0, height=1), context, audience)
         draw_output(panes.box("Output", focused=True), context)
         draw_bottom_lines(canvas, context, hints)

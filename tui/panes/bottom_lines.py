@@ -25,7 +25,7 @@ def message_of(context: DrawContext) -> Notice:
     if context.scene.activity is Activity.BY_HAND and context.view_state.steers:
         return Notice(_how_to_steer(context))
     if (
-        (script := context.scene.latest.script)
+        (script := context.scene.script)
         and not context.scene.inside
         and (news := news_of(script, context.scene))
     ):

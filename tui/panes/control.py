@@ -38,7 +38,7 @@ def draw_control(canvas: Canvas, context: DrawContext, allowed: Callable[[str], 
         inside.write(
             1, 0, "Following the presenter. You can look around: v, the arrows, the digits.", "muted"
         )
-    if script := context.scene.latest.script:
+    if script := context.scene.script:
         draw_learning(inside.part(1, gap, inside.width - 2, 1), script)
     else:
         _draw_settings(inside.part(1, gap, inside.width - 2, 1), context)
@@ -51,7 +51,7 @@ def draw_control(canvas: Canvas, context: DrawContext, allowed: Callable[[str], 
 def _status(scene: Scene) -> str:
     ahead = scene.latest.furthest - scene.latest.step
     parts = [
-        ending_word(scene.latest.script) or scene.activity,
+        ending_word(scene.script) or scene.activity,
         f"{short(scene.rate)} steps/s" if scene.moving and scene.rate else "",
         f"{counted(ahead, 'step')} in the past" if ahead > 0 and not scene.inside else "",
     ]

@@ -10,7 +10,7 @@ from qtui.agents.timeline.timeline import Cell
 from qtui.envs.world import World
 from qtui.tui.debugger.insight import Insight
 from qtui.tui.debugger.scene import Scene
-from qtui.tui.panes.side import Side
+from qtui.tui.panes.side import Side, by_state
 from qtui.tui.panes.view_state import ViewState
 
 
@@ -57,8 +57,8 @@ class DrawContext:
         count, action = len(self.world.actions_in(state)), self.view_state.action
         if self.selected is not None and action is not None:
             return state, min(action, count - 1)
-        if side.updated and side.updated[0] == state:
-            return side.updated
+        if (written := by_state(side.written).get(state)) is not None:
+            return state, written
         return state, int(np.argmax(self.frame.q[state, :count]))
 
     def following(self, state: int) -> int | None:

@@ -31,9 +31,8 @@ def _value(value: float) -> str:
 
 def _verdicts(context: DrawContext) -> list[list[TextRun]]:
     """The start's exact value under the greedy policy and under the best, from long to short."""
-    insight = context.insight
-    script = context.frame.script
-    if script and script.gamma is None and context.world.model:
+    insight, frame = context.insight, context.frame
+    if frame.gamma_origin == "unknown" and context.world.model:
         return [[("no Q* while γ is unknown", "muted")], [("γ unknown", "muted")]]
     if not insight.greedy:
         return []
@@ -42,7 +41,9 @@ def _verdicts(context: DrawContext) -> list[list[TextRun]]:
     for value in insight.greedy:
         optimal = insight.best is not None and math.isclose(value, insight.best, rel_tol=1e-9)
         greedy += [(" v " if greedy else "", ""), (_value(value), "good" if optimal else "")]
-    long, brief = (f" at {script.gamma_text}", f" at γ {script.gamma:g}") if script else ("", "")
+    long, brief = (
+        (f" at {frame.gamma_note}", f" at γ {frame.settings.gamma:g}") if frame.gamma_note else ("", "")
+    )
     return [
         [(before, "muted"), *greedy, (between, "muted"), (best, ""), (after, "muted")]
         for before, between, after in (

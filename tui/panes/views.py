@@ -57,10 +57,11 @@ def visits(context: DrawContext, side: Side) -> Sheet:
 
 def traces(context: DrawContext, side: Side) -> Sheet:
     weights = np.zeros(side.frame.q.shape)
-    for state, action, weight in side.frame.explanation.marks if side.frame.explanation else ():
+    effects = side.frame.effects.whole
+    for state, action, weight in effects.held:
         weights[state, action] = weight
-    if side.frame.update:
-        weights[side.frame.update.backup[:2]] = 1
+    for cell in effects.written:
+        weights[cell] = 1
     return Sheet(weights, side.frame.q, weights > 0, weights)
 
 
@@ -72,8 +73,8 @@ def _with_answer(make: Callable[[DrawContext, Side, Sheet], Sheet]) -> Callable[
         known = answer.reachable[:, None] & context.world.legal
         right = np.where(known, answer.q, 0.0)
         aim = f"best ε-greedy policy, ε {number(answer.epsilon)}" if answer.epsilon else ""
-        if context.frame.script and not aim:
-            aim = f"at the {context.frame.script.gamma_text}"
+        if context.frame.gamma_note and not aim:
+            aim = f"at the {context.frame.gamma_note}"
         return make(context, side, Sheet(right, answer.optimal.astype(float), known, right, caption=aim))
 
     return view
@@ -146,5 +147,4 @@ def sheet_of(context: DrawContext, side: Side) -> Sheet:
         if view in VIEWS
         else _learned(side, side.frame.tables.get(view, side.frame.q))
     )
-    script = context.frame.script
-    return replace(sheet, view=view, instead=script.problem if script and not script.table else sheet.instead)
+    return replace(sheet, view=view, instead=side.frame.table_problem or sheet.instead)

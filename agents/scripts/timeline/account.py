@@ -1,4 +1,4 @@
-"""What a frame says about the script behind it."""
+"""What there is to say about a script at one moment, beside its frame."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -53,9 +53,3 @@ class Account:
         """The one for Q*. What was meant comes first."""
         gamma = self.report.learning.gamma if self.intent.gamma is None else self.intent.gamma
         return gamma if gamma is not None and 0 <= gamma <= 1 else None
-
-    @property
-    def gamma_text(self) -> str:
-        if self.gamma is None:
-            return "γ unknown"
-        return f"{'inferred' if self.intent.gamma is None else 'stated'} γ {self.gamma:g}"

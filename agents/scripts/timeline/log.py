@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from qtui.agents.greedy import best_actions
 from qtui.agents.loop.episode_stats import new_episode_stats
 from qtui.agents.loop.records import Records
 from qtui.agents.scripts.probe.steps import Changes, Steps, changes_between
@@ -155,7 +156,7 @@ class Log:
 
 
 def _best(columns: Floats) -> Bools:
-    return np.asarray(columns == columns.max(axis=0))
+    return best_actions(columns.T).T
 
 
 def _size(segment: Segment) -> int:

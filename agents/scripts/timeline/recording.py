@@ -15,6 +15,7 @@ from qtui.agents.scripts.timeline.explanation import Witnessed, told
 from qtui.agents.scripts.timeline.log import Log
 from qtui.agents.scripts.timeline.segment import STEP, Moment, Segment
 from qtui.agents.settings import LARGEST, Settings
+from qtui.agents.timeline.effects import sampled_effects
 from qtui.agents.timeline.frame import Frame, curve_of, recent_of
 from qtui.agents.timeline.timeline import Cell, Timeline
 from qtui.envs.world import Action, Floats, World
@@ -100,6 +101,7 @@ class Recording(Timeline):
             furthest=self.log.end if self.log.end > 1 else step,  # the first is taken to find the table
             q=moment.q,
             visits=moment.visits,
+            effects=sampled_effects(self.world, self.cursor, update, explanation),
             update=update,
             explanation=explanation,
             curve=curve_of(moment.stats, moment.episodes),

@@ -18,7 +18,7 @@ from qtui.agents.scripts.timeline.log import BUDGET, Log
 from qtui.agents.scripts.timeline.recording import Recording
 from qtui.agents.settings import LARGEST, Settings
 from qtui.agents.timeline.breakpoints import Hit, still_valid
-from qtui.agents.timeline.frame import Frame
+from qtui.agents.timeline.frame import Frame, GammaOrigin
 from qtui.agents.timeline.timeline import Cell, Progress, carry_on
 from qtui.envs.errors import InputError
 
@@ -68,9 +68,19 @@ class ScriptRun(Recording):
         return twin
 
     def frame(self) -> Frame:
-        frame, follower = super().frame(), self.execution.follower
+        account = self.account()
+        origin: GammaOrigin = "inferred" if self.intent.gamma is None else "stated"
+        return replace(
+            super().frame(),
+            settings=self._settings(account),
+            gamma_origin="unknown" if account.gamma is None else origin,
+            table_problem="" if account.table else account.problem,
+        )
+
+    def account(self) -> Account:
+        follower = self.execution.follower
         wrong = [found for found in self.report.findings if is_wrong_update(found)]
-        account = Account(
+        return Account(
             name=follower.path.name,
             intent=self.intent,
             report=self.report,
@@ -84,7 +94,6 @@ class ScriptRun(Recording):
             question=self.question,
             finding=next((found for found in wrong if found.step == self.step), None),
         )
-        return replace(frame, script=account, settings=self._settings(account))
 
     def _settings(self, account: Account) -> Settings:
         """Sarsa heads for the best ε-greedy policy's values, but only a stated ε says which."""

@@ -8,10 +8,12 @@ import pytest
 from qtui.agents import start
 from qtui.agents.algorithms import RULES
 from qtui.agents.run.duel import Duel
+from qtui.agents.timeline.effects import Effects, StepEffects, row_cells
 from qtui.envs.catalog import BUILT_IN
 from qtui.tui.debugger.analysis import Analysis
 from qtui.tui.debugger.debugger import Debugger
 from qtui.tui.debugger.insight import Insight, Interest
+from qtui.tui.debugger.scene import Scene
 from qtui.tui.drawing.canvas import Canvas, DrawCache
 from qtui.tui.panes.board import draw_board
 from qtui.tui.panes.draw_context import DrawContext
@@ -97,3 +99,15 @@ def test_a_fall_from_the_cliff_does_not_flatten_the_heat():
     heat = Heat(np.vstack([rows, [-100, -100]]))
     assert len({heat.ink(value) for value in rows[:, 0]}) >= 6
     assert "bad" in heat.ink(-100)
+
+
+@pytest.mark.parametrize("world", ["frozenlake", "corridor", "maximization-bias"])
+def test_a_step_with_no_agent_lights_the_row_written_and_the_rows_read(world):
+    frame = start(world).frame()
+    effects = Effects(written=row_cells(frame.world, 0), read=row_cells(frame.world, 1))
+    scene = Scene(dataclasses.replace(frame, effects=StepEffects(effects)))
+    canvas = drawn(DrawContext(scene, Insight(), ViewState()))
+    runs = [(text.strip(), ink.split()) for y in range(canvas.height) for text, ink in canvas.runs(y)]
+    assert "".join(text for text, ink in runs if "updated" in ink).count("[0]") >= len(effects.written)
+    assert any("(0)" in text for text, ink in runs if "source" in ink)
+    assert not frame.world.layout or not any("agent" in ink for _, ink in runs)

@@ -17,7 +17,7 @@ class CheckerRow(NamedTuple):
 
 
 def _entries(context: DrawContext) -> list[CheckerRow]:
-    if not (script := context.scene.latest.script):
+    if not (script := context.scene.script):
         return []
     report, entries = script.report, []
     for found in report.findings:
@@ -34,7 +34,7 @@ def _entries(context: DrawContext) -> list[CheckerRow]:
 
 
 def draw_checker(canvas: Canvas, context: DrawContext) -> None:
-    if not (script := context.scene.latest.script):
+    if not (script := context.scene.script):
         return
     report, entries, (verdict, ink) = script.report, _entries(context), verdict_of(script)
     body = canvas.part(1, 1, canvas.width - 2)

@@ -9,7 +9,7 @@ from qtui.tui.panes.view_state import act
 
 
 def draw_output(canvas: Canvas, context: DrawContext) -> None:
-    script = context.scene.latest.script
+    script = context.scene.script
     if not script or not script.output:
         canvas.write(1, 0, "The script has printed nothing.", "muted")
         return
@@ -32,5 +32,5 @@ def draw_output(canvas: Canvas, context: DrawContext) -> None:
 
 
 def output_actions(context: DrawContext) -> list[str]:
-    script = context.scene.latest.script
+    script = context.scene.script
     return [act("go_to_step", line.step) for line in reversed(script.output)] if script else []

@@ -11,9 +11,9 @@ def entry(
 ) -> TextRun:
     """Exactly `width` wide, on its own heat or on `paper`."""
     side, cell = context.sides[0], (state, action)
-    mark = "updated" if cell == side.updated else "source" if cell in side.sources else ""
+    mark = "updated" if cell in side.written else "source" if cell in side.read else ""
     brackets = "[]" if mark == "updated" else "()"
-    after_a_mark = (state, action - 1) in (side.updated, *side.sources)
+    after_a_mark = (state, action - 1) in (*side.written, *side.read)
     roomy = width - 1 if width >= 6 else width
     room = roomy - 1 if (mark or after_a_mark) and width >= 6 else roomy
     value = float(sheet.numbers[cell])

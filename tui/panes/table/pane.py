@@ -30,7 +30,5 @@ def draw_table(canvas: Canvas, context: DrawContext, sheet: Sheet) -> None:
         draw_rows(inside, context, sheet)
     if caption or context.selected is not None:
         canvas.caption((caption or "enter: its history · esc: follow", "muted"))
-    elif context.sides[0].updated:
-        canvas.caption(
-            ("[updated]", "updated"), *[(" (bootstrap)", "source")] * bool(context.sides[0].sources)
-        )
+    elif context.sides[0].written:
+        canvas.caption(("[updated]", "updated"), *[(" (bootstrap)", "source")] * bool(context.sides[0].read))

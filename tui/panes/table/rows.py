@@ -83,7 +83,12 @@ def draw_rows(canvas: Canvas, context: DrawContext, sheet: Sheet) -> None:
         x = canvas.write(x, 0, name.center(5).rjust(columns.value - 1).ljust(columns.value), "bold")
     if columns.actions < width:
         canvas.write_right(0, ("‹" if first else " ") + ("›" if actions.stop < width else " "), "accent")
-    lit = {side.focus, side.agent, context.selected, *(state for state, _ in (*side.sources, *side.held))}
+    lit = {
+        side.focus,
+        side.agent,
+        context.selected,
+        *(state for state, _ in (*side.written, *side.read, *side.held)),
+    }
     for row, state in enumerate(states):
         line = canvas.part(0, gap * (row + 1), height=1)
         if state is None:
@@ -101,7 +106,7 @@ def _states(context: DrawContext, followed: int | None, room: int) -> list[int |
     total, side = context.world.shape[0], context.sides[0]
     first = context.view_state.scroll("states", followed, room, total)
     states: list[int | None] = list(range(first, min(first + room, total)))
-    source = next((state for state, _ in side.sources), None)
+    source = next((state for state, _ in side.effects.read), None)
     if context.selected is None and source is not None and source not in states and room >= 5:
         kept = (
             states[2:]

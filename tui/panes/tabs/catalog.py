@@ -23,7 +23,7 @@ class Tab(NamedTuple):
 
 
 def _has_script(context: DrawContext) -> bool:
-    return context.frame.script is not None
+    return context.scene.script is not None
 
 
 TABS = {

@@ -18,8 +18,8 @@ def draw_error(canvas: Canvas, context: DrawContext) -> None:
         if insight.answer.epsilon
         else ""
     )
-    if context.frame.script:
-        aim = f" · at the {context.frame.script.gamma_text}{aim}"
+    if context.frame.gamma_note:
+        aim = f" · at the {context.frame.gamma_note}{aim}"
     canvas.write_runs(
         1,
         0,

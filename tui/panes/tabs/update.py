@@ -19,7 +19,7 @@ _SMALLEST_CURVE = 4
 
 def draw_update(canvas: Canvas, context: DrawContext) -> bool:
     """Spare room goes to the curve. Returns whether there was any."""
-    if (script := context.frame.script) and script.finding and not context.scene.inside:
+    if (script := context.scene.script) and script.finding and not context.scene.inside:
         draw_mistake(canvas.part(1, 0, canvas.width - 2), context, script.finding)
         return False
     beside = canvas.width >= _TEXT_WIDTH + 36 and canvas.height < (12 if canvas.width < 150 else 22)

@@ -1,7 +1,7 @@
 """A world with no grid: its own picture if it has one, and the agent's state with each action's value."""
 
 from qtui.agents.notation import number, state_name
-from qtui.tui.drawing.arrows import best_actions
+from qtui.tui.drawing.arrows import shown_actions
 from qtui.tui.drawing.canvas import Canvas
 from qtui.tui.drawing.numbers import fitted
 from qtui.tui.panes.draw_context import DrawContext
@@ -11,7 +11,8 @@ _WIDEST = 60
 
 
 def draw_card(canvas: Canvas, context: DrawContext, side: Side) -> None:
-    world, stride = context.world, side.stride
+    world, move = context.world, side.move
+    agent = side.focus if side.agent is None else side.agent
     picture = side.frame.rendering.strip("\n").splitlines()
     if picture and not side.test:
         left = max(canvas.width - max(map(canvas.measure, picture)), 0) // 2
@@ -19,36 +20,34 @@ def draw_card(canvas: Canvas, context: DrawContext, side: Side) -> None:
         for row, line in enumerate(picture[: canvas.height - 1]):
             canvas.write(left, top + row, line)
         canvas.write_centred(
-            min(top + len(picture) + 1, canvas.height - 1), f" o {state_name(world, side.agent)} ", "agent"
+            min(top + len(picture) + 1, canvas.height - 1), f" o {state_name(world, agent)} ", "agent"
         )
         return
 
-    state = stride.state if stride and (stride.terminated or not world.acts[side.agent]) else side.agent
+    state = move.state if move and (move.terminated or not world.acts[agent]) else agent
     bars = min(len(world.actions_in(state)), canvas.height - 4)
     width = min(canvas.width - 2, _WIDEST)
     canvas = canvas.part((canvas.width - width) // 2, max(canvas.height - bars - 5, 0) // 2, width)
-    if stride:
-        action = world.actions_in(stride.state)[stride.action].name
-        canvas.write_centred(0, state_name(world, stride.state), "trail")
-        canvas.write_centred(1, f"↓ {action}, r = {number(stride.reward)}", "muted")
-    here = "the end" if stride and stride.terminated else state_name(world, side.agent)
-    canvas.write_centred(2, f" o  {here} ", "agent")
+    if move:
+        action = world.actions_in(move.state)[move.action].name
+        canvas.write_centred(0, state_name(world, move.state), "trail")
+        canvas.write_centred(1, f"↓ {action}, r = {number(move.reward)}", "muted")
+    here = "the end" if move and move.terminated else state_name(world, agent)
+    canvas.write_centred(2, f" {here} " if side.agent is None else f" o  {here} ", "agent")
     _draw_bars(canvas.part(0, 4), context, side, state)
 
 
 def _draw_bars(canvas: Canvas, context: DrawContext, side: Side, state: int) -> None:
     actions = context.world.actions_in(state)
     values = side.frame.q[state, : len(actions)].tolist()
-    best = best_actions(context.world, state, values)
+    best = shown_actions(context.world, state, values)
     names = min(max(canvas.measure(action.name) for action in actions), 10)
     reach = max((canvas.width - names - 12) // 2, 1)
     largest = max(1.0, *(abs(value) for value in values if value - value == 0))
     shown = sorted(sorted(range(len(actions)), key=lambda action: -values[action])[: canvas.height])
     for row, action in enumerate(shown):
         value, ink = values[action], "accent" if action in best else "muted"
-        brackets = (
-            "[]" if (state, action) == side.updated else "()" if (state, action) in side.sources else "  "
-        )
+        brackets = "[]" if (state, action) in side.written else "()" if (state, action) in side.read else "  "
         canvas.part(0, row, names).write_runs(0, 0, [(actions[action].name, ink)])
         mark = {"[]": "updated", "()": "source"}.get(brackets, ink)
         canvas.write(names, row, fitted(value, 6, 3).join(brackets).rjust(9), mark)

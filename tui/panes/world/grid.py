@@ -55,7 +55,8 @@ def draw_grid(
     canvas: Canvas, context: DrawContext, side: Side, sheet: Sheet, layout: Layout, name: str
 ) -> Viewport:
     size, below = tile_size(context.world, canvas.width, canvas.height), extra_rows(context.world)
-    port = viewport(canvas.part(0, 0, height=canvas.height - below), context, layout, name, side.agent, size)
+    followed = side.focus if side.agent is None else side.agent
+    port = viewport(canvas.part(0, 0, height=canvas.height - below), context, layout, name, followed, size)
     area, layer, rows, columns, across, down = port
     states = layout.states[layer, rows.start : rows.stop, columns.start : columns.stop]
     tiler = Tiler(context, side, sheet, layout, layer, across)
@@ -93,7 +94,7 @@ def draw_grid(
     return port
 
 
-def _spell_corridor(canvas: Canvas, layout: Layout, agent: int, columns: range) -> None:
+def _spell_corridor(canvas: Canvas, layout: Layout, agent: int | None, columns: range) -> None:
     letters = layout.cells[0].translate(str.maketrans("SFG", "--T"))
-    text = f"{letters[:agent]}o{letters[agent + 1 :]}"[columns.start : columns.stop]
+    text = "".join("o" if column == agent else letters[column] for column in columns)
     canvas.write_centred(1, text, "bold")

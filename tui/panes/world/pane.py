@@ -1,9 +1,8 @@
 """The world pane's frame: its titles, and what has just happened."""
 
-import numpy as np
-
+from qtui.agents.greedy import preferred_actions
 from qtui.agents.notation import counted, number, symbol
-from qtui.envs.world import Bools, Event, Floats
+from qtui.envs.world import Event
 from qtui.tui.drawing.canvas import Canvas, TextRun
 from qtui.tui.drawing.numbers import short
 from qtui.tui.panes.draw_context import DrawContext
@@ -58,25 +57,18 @@ def _status(side: Side, room: int) -> str:
 
 
 def _happenings(context: DrawContext, side: Side) -> list[TextRun]:
-    stride, runs = side.stride, []
-    if stride and stride.moved != stride.action:
-        chosen, happened = (
-            symbol(context.world, stride.state, action) for action in (stride.action, stride.moved)
-        )
+    move, runs = side.move, []
+    if move and move.moved != move.action:
+        chosen, happened = (symbol(context.world, move.state, action) for action in (move.action, move.moved))
         runs.append((f"chose {chosen}, slipped {happened}", "bad"))
-    if stride and stride.event in _EVENTS:
-        runs.append(_EVENTS[stride.event])
-    if stride and stride.truncated:
+    if move and move.event in _EVENTS:
+        runs.append(_EVENTS[move.event])
+    if move and move.truncated:
         runs.append(("time limit", "bad"))
     return runs
 
 
 def _disagreements(context: DrawContext) -> int:
-    def best(q: Floats) -> Bools:
-        flags: Bools = q == np.fmax.reduce(q, axis=1)[:, None]
-        return flags
-
-    ours, theirs = (best(side.frame.q) for side in context.sides)
-    legal = context.world.legal
-    both_point = context.world.acts & (ours != legal).any(axis=1) & (theirs != legal).any(axis=1)
+    ours, theirs = (preferred_actions(side.frame.q, context.world.legal) for side in context.sides)
+    both_point = context.world.acts & ours.any(axis=1) & theirs.any(axis=1)
     return int((both_point & (ours != theirs).any(axis=1)).sum())

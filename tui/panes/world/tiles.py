@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 
 from qtui.envs.world import Event, Layout
-from qtui.tui.drawing.arrows import arrows, best_actions, sign
+from qtui.tui.drawing.arrows import arrows, shown_actions, sign
 from qtui.tui.drawing.canvas import Canvas
 from qtui.tui.drawing.numbers import fitted, short
 from qtui.tui.panes.draw_context import DrawContext
-from qtui.tui.panes.side import Side
+from qtui.tui.panes.side import Side, by_state
 from qtui.tui.panes.views import Sheet
 
 _AGENT_INKS = {Event.GOAL: "won", Event.HOLE: "lost"}
@@ -41,7 +41,7 @@ class Tiler:
         for (state, _), weight in side.held.items():
             self.held[state] = max(weight, self.held.get(state, 0))
         self.other = next((other.frame.q for other in context.sides if other is not side), None)
-        self.sourced = dict(side.sources) if len(side.sources) == 1 else dict.fromkeys(dict(side.sources), -1)
+        self.written, self.sourced = by_state(side.written), by_state(side.read)
         self.own_values = sheet.view in ("values", "map", "arrows")
         self.lit = {
             side.agent,
@@ -49,11 +49,11 @@ class Tiler:
             *side.trail,
             *self.held,
             *self.sourced,
-            *(side.updated or ())[:1],
+            *self.written,
         }
         self.fallen = self._fallen()
-        self.slipped = side.stride if side.stride and side.stride.moved != side.stride.action else None
-        marked = [state for state in (*self.lit, side.stride and side.stride.state) if state is not None]
+        self.slipped = side.move if side.move and side.move.moved != side.move.action else None
+        marked = [state for state in (*self.lit, side.move and side.move.state) if state is not None]
         self.lit_rows = {*layout.places[marked, 1].tolist(), *(self.fallen or ())[:1]}
 
     def facts(self, row: int) -> tuple[object, ...]:
@@ -69,11 +69,11 @@ class Tiler:
         )
 
     def _fallen(self) -> tuple[int, int] | None:
-        stride = self.side.stride
-        if not stride or stride.event != Event.CLIFF:
+        move = self.side.move
+        if not move or move.event != Event.CLIFF:
             return None
-        _, row, column = self.layout.places[stride.state].tolist()
-        down, across = self.world.actions_in(stride.state)[stride.moved].move or (0, 0)
+        _, row, column = self.layout.places[move.state].tolist()
+        down, across = self.world.actions_in(move.state)[move.moved].move or (0, 0)
         return row + down, column + across
 
     def tile(
@@ -105,8 +105,8 @@ class Tiler:
         if sheet.wrong is not None and sheet.wrong[state]:
             tile.ink, tile.flag, tile.flag_ink = "bad bold", "✗", "bad"
         elif self.other is not None and arrow:
-            theirs = best_actions(self.world, state, self.other[state].tolist())
-            if theirs and theirs != best_actions(self.world, state, self.side.frame.q[state].tolist()):
+            theirs = shown_actions(self.world, state, self.other[state].tolist())
+            if theirs and theirs != shown_actions(self.world, state, self.side.frame.q[state].tolist()):
                 tile.ink, tile.flag, tile.flag_ink = (
                     "good bold",
                     "*" * (self.side is not self.context.sides[0]),
@@ -156,24 +156,24 @@ class Tiler:
             weight = self.held[state]
             tile.flag, tile.flag_ink = "●" if weight > 0.5 else "•" if weight > 0.1 else "·", "updated"
         if state == side.agent:
-            tile.paper = _AGENT_INKS.get(side.stride.event, "agent") if side.stride else "agent"
+            tile.paper = _AGENT_INKS.get(side.move.event, "agent") if side.move else "agent"
             tile.symbol, tile.ink, tile.pattern = "o", "", " "
-        if side.updated and side.updated[0] == state:
-            self._mark(tile, *side.updated, "[]", "updated")
+        if state in self.written:
+            self._mark(tile, state, self.written[state], "[]", "updated")
         elif state in self.sourced:
             self._mark(tile, state, self.sourced[state], "()", "source")
         if state == self.context.selected:
             tile.ink = f"{tile.ink} chosen"
             tile.symbol = (tile.symbol or " ").center(3 if self.width >= 3 else 1)
 
-    def _mark(self, tile: Tile, state: int, action: int, brackets: str, ink: str) -> None:
+    def _mark(self, tile: Tile, state: int, action: int | None, brackets: str, ink: str) -> None:
         if state != self.side.agent:
-            tile.symbol = sign(self.world.actions_in(state)[action]) if action >= 0 else tile.symbol
+            tile.symbol = sign(self.world.actions_in(state)[action]) if action is not None else tile.symbol
             tile.ink = ink
             tile.value_ink = ink if self.own_values else tile.value_ink
         if self.width >= 3 and len(tile.symbol) == 1:
             tile.symbol = tile.symbol.join(brackets)
-        if self.own_values and self.digits >= 3 and action >= 0:
+        if self.own_values and self.digits >= 3 and action is not None:
             tile.value = self._fitted(self.side.frame.q[state, action])
 
 

@@ -34,7 +34,7 @@ def debug(tmp_path):
 
 
 def printed(run):
-    return [line.text for line in run.frame().script.output]
+    return [line.text for line in run.account().output]
 
 
 def test_the_script_goes_no_further_than_it_is_let(debug):
@@ -107,17 +107,17 @@ def test_a_wrong_update_stops_the_run_at_its_step_once(debug, stride):
     run = debug(EXAMPLES / "planted_bug.py")
     while not run.advance(steps=stride):
         assert not run.finished
-    finding = run.frame().script.finding
+    finding = run.account().finding
     assert (run.step, finding.kind, finding.expected.new) == (27, "argmax-as-value", -0.5)
     assert run.advance(steps=500) is None
 
 
 def test_q_star_is_for_the_stated_gamma_or_else_the_inferred(debug):
     run = debug(lake(), intent=Intent(alpha=0.5))
-    assert run.frame().script.gamma is None
+    assert run.account().gamma is None
     run.advance()
-    assert (run.frame().settings.gamma, run.frame().script.gamma_text) == (0.9, "inferred γ 0.9")
-    assert debug(lake(), intent=Intent(gamma=0.5)).frame().script.gamma_text == "stated γ 0.5"
+    assert (run.frame().settings.gamma, run.frame().gamma_note) == (0.9, "inferred γ 0.9")
+    assert debug(lake(), intent=Intent(gamma=0.5)).frame().gamma_note == "stated γ 0.5"
 
 
 @pytest.mark.parametrize("style", list(matrix.STYLES)[::3])
@@ -134,7 +134,7 @@ def test_a_correct_script_is_never_stopped_and_its_results_are_its_own(debug, st
 def test_a_crash_keeps_its_traceback_and_the_history(debug):
     run = debug(lake(2, last="1 / 0"))
     run.advance()
-    assert run.frame().script.at_end
+    assert run.account().at_end
     assert printed(run)[-1] == "ZeroDivisionError: division by zero"
     run.go_to(6)
     assert run.q[14, 2] == 0.5
@@ -186,7 +186,7 @@ def test_each_step_is_shown_in_its_own_world(debug):
 def test_rival_tables_are_listed(debug):
     run = debug(TWO_TABLES)
     run.advance()
-    assert "Q1, Q2. Name one with --q" in run.frame().script.problem
+    assert "Q1, Q2. Name one with --q" in run.account().problem
 
 
 def test_a_network_is_shown_and_learns_as_it_does_alone(debug):
