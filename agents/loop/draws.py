@@ -13,9 +13,9 @@ from qtui.envs.world import Floats
 
 Bits = np.uint64
 
-_STRIDE = Bits(0x9E3779B97F4A7C15)
-_FIRST_MIX = Bits(0xBF58476D1CE4E5B9)
-_SECOND_MIX = Bits(0x94D049BB133111EB)
+INCREMENT = Bits(0x9E3779B97F4A7C15)
+FIRST_MIX = Bits(0xBF58476D1CE4E5B9)
+SECOND_MIX = Bits(0x94D049BB133111EB)
 _LOW_HALF = Bits(0xFFFFFFFF)
 
 # A seed's separate streams.
@@ -25,9 +25,9 @@ CHOICES, RULE, OUTCOMES, STARTS, TESTS = range(5)
 @kernel
 def draw(key: Bits, index: int) -> Bits:
     """64 random bits, which can be the key of further draws."""
-    bits = key + Bits(index + 1) * _STRIDE
-    bits = (bits ^ (bits >> Bits(30))) * _FIRST_MIX
-    bits = (bits ^ (bits >> Bits(27))) * _SECOND_MIX
+    bits = key + Bits(index + 1) * INCREMENT
+    bits = (bits ^ (bits >> Bits(30))) * FIRST_MIX
+    bits = (bits ^ (bits >> Bits(27))) * SECOND_MIX
     return bits ^ (bits >> Bits(31))
 
 

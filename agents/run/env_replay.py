@@ -9,7 +9,7 @@ from qtui.agents.loop.records import Outcome
 from qtui.envs.world import Live, World
 
 WINDOW = 100_000  # steps that one can go back
-_KEPT = 2**17  # more, since a replay starts from the checkpoint before
+KEPT = 2**17  # more, since a replay starts from the checkpoint before
 
 _STEP = np.dtype(
     [("next_state", np.int32), ("reward", np.float64), ("terminated", np.bool_), ("truncated", np.bool_)]
@@ -26,8 +26,8 @@ class EnvReplay:
         self.length = length
         self.whole = length  # the steps before the latest call of the environment, which may have failed
         self._world, self._seed = world, seed
-        self._steps = np.zeros(_KEPT, _STEP)
-        self._starts = np.zeros(_KEPT, np.int32)  # of the episode that began after a step
+        self._steps = np.zeros(KEPT, _STEP)
+        self._starts = np.zeros(KEPT, np.int32)  # of the episode that began after a step
         self._begun_after = length
         self._environment: Live | None = None
 
@@ -36,23 +36,23 @@ class EnvReplay:
         return max(0, self.length - WINDOW)
 
     def can_replay_from(self, step: int) -> bool:
-        return step >= self.length - _KEPT
+        return step >= self.length - KEPT
 
     def transition(self, step: int, state: int, action: int) -> Outcome:
         if step <= self.length:
-            return Outcome(0, *self._steps[step % _KEPT].item())
+            return Outcome(0, *self._steps[step % KEPT].item())
         assert self._environment, "restart() comes first"
         self.whole = step - 1
-        self._steps[step % _KEPT] = result = self._environment.step(action)
+        self._steps[step % KEPT] = result = self._environment.step(action)
         self.length = step
         return Outcome(0, *result)
 
     def begin(self, step: int) -> int:
         if step > self._begun_after:
             assert self._environment, "restart() comes first"
-            self._starts[step % _KEPT] = self._environment.reset()
+            self._starts[step % KEPT] = self._environment.reset()
             self._begun_after = step
-        return int(self._starts[step % _KEPT])
+        return int(self._starts[step % KEPT])
 
     def restart(self) -> int:
         """Begin an episode in a new environment, and return its first state."""

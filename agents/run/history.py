@@ -15,9 +15,9 @@ from qtui.envs.world import World
 BUDGET = 40_000_000  # bytes; undo keeps a second history
 _MOST_CHECKPOINTS = 2048
 _FEWEST_CHECKPOINTS = 4
-_WIDEST_LIVE_GAP = 20_000  # steps; an `EnvReplay` has little more to spare
-_FIRST_SPACING = 0.004  # seconds of learning between checkpoints
-_SECONDS_PER_BYTE = 5e-9  # of learning between copies, so that copying is about a twentieth of the work
+WIDEST_LIVE_GAP = 20_000  # steps; an `EnvReplay` has little more to spare
+FIRST_SPACING = 0.004  # seconds of learning between checkpoints
+SECONDS_PER_BYTE = 5e-9  # of learning between copies, so that copying is about a twentieth of the work
 
 _edits = count()
 
@@ -57,7 +57,7 @@ class History:
         self.budget = budget
         self._stops: list[int] = []
         self._nearby: list[Snapshot] = []  # of the latest places passed, which make a step back quick
-        self._spacing = _FIRST_SPACING
+        self._spacing = FIRST_SPACING
         self._since_copy = self._since_checkpoint = 0.0
         self._size = first.size
         usual = np.array_equal(first.table.q, initial_table(first.world, first.settings), equal_nan=True)
@@ -106,7 +106,7 @@ class History:
         self.furthest = max(self.furthest, step)
         self._since_copy += seconds
         self._since_checkpoint += seconds
-        if nearly_there or self._since_copy >= max(_FIRST_SPACING, self._size * _SECONDS_PER_BYTE):
+        if nearly_there or self._since_copy >= max(FIRST_SPACING, self._size * SECONDS_PER_BYTE):
             snapshot = learner.snapshot()
             self._nearby, self._since_copy = [*self._nearby[-1:], snapshot], 0.0
             # A replay fills only the wide gaps, such as those of a saved run.
@@ -118,7 +118,7 @@ class History:
 
     def _follow(self, env_replay: EnvReplay, learner: Learner) -> None:
         """Hold on to just the checkpoints that the replay's window needs and can replay from."""
-        if learner.cursor.step - self.checkpoints[-1].cursor.step >= _WIDEST_LIVE_GAP:
+        if learner.cursor.step - self.checkpoints[-1].cursor.step >= WIDEST_LIVE_GAP:
             self.keep(learner.snapshot())
         points = self.checkpoints
         while len(points) > 1 and (
@@ -135,7 +135,7 @@ class History:
             max(self.budget // self._size, _FEWEST_CHECKPOINTS), _MOST_CHECKPOINTS
         ):
             del self.checkpoints[1:-1:2]
-            self._spacing = 2 * max(self._spacing, self._size * _SECONDS_PER_BYTE)
+            self._spacing = 2 * max(self._spacing, self._size * SECONDS_PER_BYTE)
 
     def copy(self) -> "History":
         twin = copy.copy(self)

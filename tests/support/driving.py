@@ -95,7 +95,7 @@ class Driver:
         try:
             async with asyncio.timeout(GIVE_UP_AFTER):
                 while not (found := met()):
-                    assert self.app._exception is None
+                    assert not self.app.return_code, "the app crashed"
                     await self.pilot.pause(0.01)
         except TimeoutError:
             raise AssertionError(f"Never saw {wanted!r} on:\n{self.text}") from None

@@ -58,7 +58,7 @@ def all_shown(run):
         "cells": frame.world.layout and frame.world.layout.cells,
         "cursor": _plain(frame.cursor),
         "update": _plain(frame.update),
-        "story": str(frame.explanation),
+        "explanation": str(frame.explanation),
     }
 
 

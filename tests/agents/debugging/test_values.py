@@ -13,7 +13,7 @@ RIGHT = 1
 
 @pytest.fixture(autouse=True)
 def _interpreted_with_many_checkpoints(monkeypatch):
-    monkeypatch.setattr(history, "_FIRST_SPACING", 1e-9)
+    monkeypatch.setattr(history, "FIRST_SPACING", 1e-9)
     with interpreted():
         yield
 

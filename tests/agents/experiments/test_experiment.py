@@ -35,7 +35,8 @@ def test_every_score_agrees_with_separate_runs():
     settings = {"algorithm": "sarsa", "gamma": 1, "max_steps": 100}
     results = compare("cliffwalking", runs=70, episodes=100, seed=5, **settings)
     runs = [train("cliffwalking", episodes=100, seed=5 + k, **settings) for k in range(70)]
-    sums = np.array([run._learner.stats.sums[:100] for run in runs])
+    curves = [run.frame().curve for run in runs]
+    sums = np.array([np.c_[curve.returns, curve.steps] for curve in curves])
     values = np.array([policy_value(run.world, run.q, 1.0) for run in runs])
     assert 0 < np.isinf(values).sum() < 70
     final = sums[:, 80:, 0].mean(axis=1)

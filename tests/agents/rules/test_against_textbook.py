@@ -2,9 +2,15 @@ import numpy as np
 import pytest
 
 from qtui.agents.algorithms import RULES
+from qtui.agents.run.learner import Learner
 
 from support.runs import all_shown, each_step, interpreted, new_run, trained
 from support.textbook import TEXTBOOK
+
+
+def is_compiled(run):
+    return Learner(run.checkpoint()).kind_of_loop[1]
+
 
 SITUATIONS = {
     "slips and time limits": ("four-by-three", {"max_steps": 12, "epsilon": 0.5, "gamma": 0.9}),
@@ -77,10 +83,10 @@ def test_expected_sarsa_without_exploring_is_q_learning():
 def test_compiled_and_interpreted_agree_to_the_bit(world, algorithm, exploration):
     changes = {"algorithm": algorithm, "exploration": exploration, "max_steps": 15, "decay_episodes": 100}
     (fast,) = trained(1, world, episodes=150, **changes)
-    assert fast._learner.kind_of_loop[1], "compiled"
+    assert is_compiled(fast)
     with interpreted():
         (slow,) = trained(1, world, episodes=150, **changes)
-        assert not slow._learner.kind_of_loop[1]
+        assert not is_compiled(slow)
     assert all_shown(fast) == all_shown(slow)
 
 

@@ -148,7 +148,7 @@ class Wanderer(RuleBasedStateMachine):
 
 def test_any_order(monkeypatch):
     # A checkpoint after every slice at first, whatever the clock says.
-    monkeypatch.setattr(history, "_FIRST_SPACING", 1e-9)
-    monkeypatch.setattr(history, "_SECONDS_PER_BYTE", 0)
+    monkeypatch.setattr(history, "FIRST_SPACING", 1e-9)
+    monkeypatch.setattr(history, "SECONDS_PER_BYTE", 0)
     with interpreted():
         explore(Wanderer, settings=settings(max_examples=40, stateful_step_count=25))

@@ -7,7 +7,7 @@ from support.runs import all_shown, new_run
 
 @pytest.mark.parametrize("budget", [0, 200_000])
 def test_a_long_run_stays_within_its_budget_and_every_step_can_be_reached(budget, monkeypatch):
-    monkeypatch.setattr(history, "_FIRST_SPACING", 1e-9)  # checkpoints come thick and fast
+    monkeypatch.setattr(history, "FIRST_SPACING", 1e-9)  # checkpoints come thick and fast
     run = new_run("cliffwalking", budget=budget)
     run.warm_up()
     one = run.history.size

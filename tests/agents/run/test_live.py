@@ -96,9 +96,9 @@ def test_changing_the_past_begins_a_new_episode_and_undo_goes_on_unbroken():
 @pytest.mark.parametrize("spacing", [1e-9, 1e9], ids=["many checkpoints", "hardly any"])
 def test_the_window_moves_on_and_all_of_it_is_true(budget, spacing, monkeypatch):
     monkeypatch.setattr(env_replay, "WINDOW", 200)
-    monkeypatch.setattr(env_replay, "_KEPT", 256)
-    monkeypatch.setattr(history, "_WIDEST_LIVE_GAP", 40)
-    monkeypatch.setattr(history, "_FIRST_SPACING", spacing)
+    monkeypatch.setattr(env_replay, "KEPT", 256)
+    monkeypatch.setattr(history, "WIDEST_LIVE_GAP", 40)
+    monkeypatch.setattr(history, "FIRST_SPACING", spacing)
     run, seen = counting(Counter(), budget=budget), {}
     for _ in range(100):
         run.advance(steps=10)

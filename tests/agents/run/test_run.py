@@ -3,6 +3,7 @@ import pytest
 
 from qtui.agents.algorithms import RULES
 from qtui.agents.loop.records import Reason
+from qtui.agents.run.learner import Learner
 from qtui.agents.run.run import Run
 from qtui.agents.saving.run_file import open_run, save_run
 from qtui.agents.settings import Settings
@@ -190,15 +191,15 @@ def test_a_cancelled_job_ends_on_a_whole_step():
 
 def test_ctrl_c_in_the_middle_of_an_update_leaves_no_half_written_table(monkeypatch):
     run = run_for(30)
-    advance = run._learner.advance
+    advance = Learner.advance
 
-    def interrupted(request):
+    def interrupted(learner, request):
         monkeypatch.undo()
-        advance(request)
-        run._learner.table.q[:] = 99
+        advance(learner, request)
+        learner.table.q[:] = 99
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(run._learner, "advance", interrupted)
+    monkeypatch.setattr(Learner, "advance", interrupted)
     with pytest.raises(KeyboardInterrupt):
         run.advance(steps=50)
     assert all_shown(run) == all_shown(run_for(30))

@@ -1,3 +1,4 @@
+import runpy
 from pathlib import Path
 
 import numpy as np
@@ -124,15 +125,19 @@ def test_after_a_change_to_the_random_stream_history_starts_at_the_saved_table(p
     assert back.step == 80
 
 
-@pytest.mark.parametrize("constant", ["_STRIDE", "_SECOND_MIX"])
+@pytest.mark.parametrize("constant", ["INCREMENT", "SECOND_MIX"])
 def test_the_fingerprint_follows_the_random_stream(monkeypatch, constant):
     used = [start().settings]
     before = fingerprint.fingerprint(used)
-    monkeypatch.setattr(fingerprint, "_result", fingerprint._result.__wrapped__)
+
+    def afresh():
+        """From a new copy of the module, which has cached nothing."""
+        return runpy.run_path(fingerprint.__file__)["fingerprint"](used)
+
     monkeypatch.setattr("qtui.agents.loop.compiler.ready", lambda kind: None)
-    assert fingerprint.fingerprint(used) == before
+    assert afresh() == before
     monkeypatch.setattr(f"qtui.agents.loop.draws.{constant}", np.uint64(0x1234567890ABCDEF))
-    assert fingerprint.fingerprint(used) != before
+    assert afresh() != before
 
 
 def test_too_much_history_is_dropped_and_the_table_saved(path, monkeypatch):
