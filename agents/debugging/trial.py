@@ -20,6 +20,8 @@ _LIVE_EPISODES, _LIVE_STEPS = 1000, 20_000  # a live world is sampled up to eith
 
 
 class Trial(NamedTuple):
+    """A test of the greedy policy: one episode's steps, and the means over all episodes."""
+
     path: list[Transition]
     loops: bool  # the policy can reach a state from which it never ends
     certain: bool  # every episode is this one
@@ -43,7 +45,7 @@ class Trial(NamedTuple):
             means = f"success rate {self.success_rate:.1%}, {means}"
         over = counted(self.sampled, "episode") if self.sampled else "all episodes"
         return f"{episode} Over {over}: {means}." + (
-            " The greedy policy loops from some states." * self.loops
+            " The greedy policy loops from some states." if self.loops else ""
         )
 
 

@@ -1,4 +1,4 @@
-"""A learned table beside the right answer."""
+"""How a learned table differs from Q*: its wrong arrows, and the error in its values."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""What is left of a process once the policy is fixed."""
+"""The Markov chain that a decision process becomes once the policy is fixed."""
 
 from typing import Any, NamedTuple
 

@@ -20,18 +20,22 @@ _MOST_CELLS = 1_000_000  # of final tables
 
 
 class Batch(NamedTuple):
+    """Some consecutive runs of one variant."""
+
     variant: int
     runs: range
 
 
-class Done(NamedTuple):
+class BatchResult(NamedTuple):
+    """Each run's scores from one batch, and their summary."""
+
     variant: int
     scores: Floats  # [run, score]; NaN for what was not finished
     summary: Summary | None
 
 
 def batches(plan: Plan) -> Iterator[Batch]:
-    """They depend on the plan alone, so the sums round alike on any number of cores."""
+    """A plan's batches. They depend on the plan alone, so the sums round alike on any number of cores."""
     cells = math.prod(plan.world.shape)
     size = max(
         1, min(plan.runs // _ROUNDS, _MOST_RUNS, _MOST_EPISODES // plan.episodes, _MOST_CELLS // cells)
@@ -41,18 +45,20 @@ def batches(plan: Plan) -> Iterator[Batch]:
             yield Batch(variant, range(first, min(first + size, plan.runs)))
 
 
-def work(plan: Plan, batch: Batch, stop: Bools) -> Done:
+def work(plan: Plan, batch: Batch, stop: Bools) -> BatchResult:
     variant, runs = batch
     scores = np.full((len(runs), SCORES), np.nan)
     if stop[0]:
-        return Done(variant, scores, None)
+        return BatchResult(variant, scores, None)
     valued = len(range(runs.start, min(runs.stop, VALUED_RUNS))) if plan.world.model else 0
     curves, tables = learn(plan, variant, runs, valued, stop)
     finished = scores[: len(curves)]
     finished[:, :VALUE] = return_scores(plan, curves)
     for row, q in zip(finished, tables, strict=False):
         row[VALUE:] = _policy_scores(plan.world, q, plan.variants[variant].gamma)
-    return Done(variant, scores, summarise(plan, runs.start, curves, finished) if len(curves) else None)
+    return BatchResult(
+        variant, scores, summarise(plan, runs.start, curves, finished) if len(curves) else None
+    )
 
 
 def _policy_scores(world: World, q: Floats, gamma: float) -> tuple[float, bool, bool]:

@@ -80,8 +80,8 @@ def curve_chart(results: Results, points: int, quantity: int = RETURN) -> Chart:
         lines.append(
             ChartLine(plan.label(variant), starts + (lengths + 1) / 2, curve.mean, curve.margin(), colour)
         )
-    notes = [f"the {MOST_LINES} with the best final return"] * (len(results.summaries) > MOST_LINES)
-    notes += [f"means of {stride:,} episodes"] * (stride > 1)
+    notes = [f"the {MOST_LINES} with the best final return"] if len(results.summaries) > MOST_LINES else []
+    notes += [f"means of {stride:,} episodes"] if stride > 1 else []
     y_label = "steps per episode" if quantity == STEPS else "return"
     return Chart("episode", y_label, lines, note="; ".join(notes))
 

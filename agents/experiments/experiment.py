@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from qtui.agents.experiments.batches import Batch, Done, batches, work
+from qtui.agents.experiments.batches import Batch, BatchResult, batches, work
 from qtui.agents.experiments.plan import Plan
 from qtui.agents.experiments.results import Results
 from qtui.envs.errors import InputError
@@ -96,7 +96,7 @@ class Experiment:
                 self._added += 1
                 self._turn.notify_all()
 
-    def _work(self, plan: Plan, number: int, batch: Batch) -> Done:
+    def _work(self, plan: Plan, number: int, batch: Batch) -> BatchResult:
         # Batches are added up in order, so those behind a very long one must not pile up.
         size = plan.episodes * (16 + sum(48 / stride for stride in plan.strides))  # one run's curve, and sums
         ahead = max(2, min(_MOST_AHEAD, _MOST_AHEAD_BYTES // size))

@@ -17,7 +17,7 @@ GammaOrigin = Literal["set", "stated", "inferred", "unknown"]
 
 
 class Curve(NamedTuple):
-    """Means over buckets of `width` episodes. The last bucket may hold fewer."""
+    """A learning curve: means over buckets of `width` episodes. The last bucket may hold fewer."""
 
     returns: Floats
     steps: Floats

@@ -92,7 +92,8 @@ def _blackjack(_: Any) -> Appearance:
         actions=(Action("stick"), Action("hit")),
         acts=np.array([(12 if ace else 4) <= total <= 21 and dealer > 0 for total, dealer, ace in hands]),
         state_names=tuple(
-            f"{'soft ' * ace}{total} v {'A' if dealer == 1 else dealer}" for total, dealer, ace in hands
+            f"{'soft ' if ace else ''}{total} v {'A' if dealer == 1 else dealer}"
+            for total, dealer, ace in hands
         ),
     )
 

@@ -1,4 +1,4 @@
-"""The app on someone's own script. It turns to what the script needs its user to see."""
+"""The app on someone's own script."""
 
 import sys
 from typing import Any
@@ -18,6 +18,8 @@ POWERS = Power.STEER | Power.FILES
 
 
 class ScriptScreen(MainScreen):
+    """The main screen for a script. It opens the tab with a mistake or a crash, and asks for input."""
+
     def __init__(self, source: SceneSource, debugger: ScriptDebugger) -> None:
         super().__init__(source, POWERS, GROUPS)
         self._debugger = debugger
@@ -40,11 +42,13 @@ class ScriptScreen(MainScreen):
 
 
 class ScriptApp(QtuiApp):
+    """The app for `qtui debug`. What the script prints goes to the Output tab."""
+
     def __init__(self, debugger: ScriptDebugger, *arguments: Any, **options: Any) -> None:
         super().__init__(*arguments, **options)
         self._debugger, self._write = debugger, debugger.script.execution.write
         self.begin_capture_print(self)
-        if sys.__stderr__:  # or a crash of the app would be told to the Output tab
+        if sys.__stderr__:  # or a crash of the app would be written to the Output tab
             self.error_console.file = sys.__stderr__
 
     def get_default_screen(self) -> MainScreen:

@@ -21,7 +21,7 @@ _FILE = click.Path(path_type=Path)
 @click.option("--present", is_flag=True, help="Run the app here, and let guests follow it.")
 @click.option("--host", default="127.0.0.1", metavar="H", help="Where to listen; 0.0.0.0 lets others join.")
 @click.option(
-    "--port", default=2222, type=click.IntRange(0, 65535), metavar="P", help="2222 unless told; 0 for any."
+    "--port", default=2222, type=click.IntRange(0, 65535), metavar="P", help="Default 2222; 0 for any."
 )
 @click.option("--authorized-keys", type=_FILE, metavar="FILE", help="Let in these keys, and no password.")
 @click.option("--host-key", type=_FILE, metavar="FILE", help="The server's key; it is made if missing.")
@@ -30,7 +30,7 @@ _FILE = click.Path(path_type=Path)
     default=Limits.guests,
     type=click.IntRange(1, 1000),
     metavar="N",
-    help=f"{Limits.guests} unless told.",
+    help=f"Default {Limits.guests}.",
 )
 @app_options
 @load_option

@@ -34,7 +34,7 @@ def table_lines(
 
     def margin(number: object, place: str) -> TextRun:
         padding = " " * (place_width - sheet.measure(place))
-        return f"{number:>{digits}}" + f"  {place}{padding}" * bool(place_width), "muted"
+        return f"{number:>{digits}}" + (f"  {place}{padding}" if place_width else ""), "muted"
 
     def right(text: str, column: int) -> str:
         return " " * (widths[column] - sheet.measure(text)) + text
@@ -63,8 +63,8 @@ def table_lines(
         own = ", ".join(action.name for action in world.own_actions[state])
         lines += paragraph(f"In state {state_name(world, state)} the columns are {own}.", "faint")
     left_out = [
-        f"{len(states)} of {count:,} states, {chosen_as}" * (len(states) < count),
-        f"the first {len(columns)} of {width} actions" * (len(columns) < width),
+        f"{len(states)} of {count:,} states, {chosen_as}" if len(states) < count else "",
+        f"the first {len(columns)} of {width} actions" if len(columns) < width else "",
     ]
     if shown := " and ".join(filter(None, left_out)):
         lines += paragraph(f"Shown: {shown}. --json has them all.", "faint")

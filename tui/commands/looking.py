@@ -160,12 +160,12 @@ def show_tab(screen: MainScreen, number: int) -> None:
         )
 
 
-@GROUP.command(hint=lambda context: "output" * bool(context.scene.script), rank=2, shown_as="7")
+@GROUP.command(hint=lambda context: "output" if context.scene.script else "", rank=2, shown_as="7")
 def show_output(screen: MainScreen) -> None:
     show_tab(screen, 7)
 
 
-@GROUP.command(hint=lambda context: "checker" * bool(context.scene.script), rank=2, shown_as="8")
+@GROUP.command(hint=lambda context: "checker" if context.scene.script else "", rank=2, shown_as="8")
 def show_checker(screen: MainScreen) -> None:
     show_tab(screen, 8)
 

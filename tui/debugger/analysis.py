@@ -20,7 +20,7 @@ from qtui.agents.timeline.timeline import Cell, Timeline
 from qtui.envs.errors import InputError
 from qtui.envs.world import Floats, World
 from qtui.tui.debugger.debugger import Cancelled
-from qtui.tui.debugger.insight import Answer, Insight, Interest, Past, ValueHistory
+from qtui.tui.debugger.insight import Insight, Interest, TargetValues, TimeSeries, ValueHistory
 
 _SAMPLES = 100
 _LISTED_WRITES = 200
@@ -30,6 +30,8 @@ _NO_MODEL = "There is no Q*: qtui has no transition table for the script's world
 
 
 class Analysis:
+    """The computations behind an `Insight`, with a cache of the world's solutions."""
+
     def __init__(self, fork: Callable[[], Timeline]) -> None:
         self._fork = fork
         self.solved_at = 0.0
@@ -39,7 +41,10 @@ class Analysis:
     def insights(
         self, frame: Frame, interest: Interest, known: Insight, check_wanted: Callable[[bool], None]
     ) -> Iterator[Insight]:
-        """Ever fuller ones. `check_wanted` may raise to cancel; it is told if the work serves `interest`."""
+        """Yield an insight after each stage of the work, each with more filled in.
+
+        `check_wanted` may raise to cancel. Its argument says whether the work is only for `interest`.
+        """
         check = partial(check_wanted, False)
         world, gamma, epsilon = frame.world, frame.settings.gamma, _epsilon_aimed_at(frame.settings)
         if world is not self._world:
@@ -47,7 +52,7 @@ class Analysis:
         if frame.gamma_origin == "unknown":
             yield (known := Insight(world, obstacle=_NO_GAMMA if world.model else _NO_MODEL))
             if interest.cell:
-                value_history = self._biography(frame, interest.cell, partial(check_wanted, True))
+                value_history = self._value_history(frame, interest.cell, partial(check_wanted, True))
                 yield replace(known, value_history=value_history)
             return
         if (gamma, epsilon) not in self._solutions:
@@ -65,7 +70,7 @@ class Analysis:
             error=None,
         )
         if not isinstance(aim, str):
-            answer = Answer(aim.q, optimal_actions(world, aim), aim.reachable, epsilon)
+            answer = TargetValues(aim.q, optimal_actions(world, aim), aim.reachable, epsilon)
             wrong, error = wrong_arrows(world, frame.q, aim), value_error(world, frame.q, aim)
             known = replace(known, answer=answer, wrong=wrong, error=error)
         yield known
@@ -74,7 +79,7 @@ class Analysis:
             errors = self._past(frame, lambda q: value_error(world, q, aim), check)
             yield (known := replace(known, errors=errors))
         if interest.cell:
-            yield replace(known, value_history=self._biography(frame, interest.cell, check))
+            yield replace(known, value_history=self._value_history(frame, interest.cell, check))
 
     def _solve(self, world: World, gamma: float, epsilon: float, check: Callable[[], None]) -> Solution | str:
         if (gamma, epsilon) not in self._solutions:
@@ -94,13 +99,15 @@ class Analysis:
         fork.go_to(min(frame.step, fork.step), check)
         return fork
 
-    def _past(self, frame: Frame, measure: Callable[[Floats], float], check: Callable[[], None]) -> Past:
+    def _past(
+        self, frame: Frame, measure: Callable[[Floats], float], check: Callable[[], None]
+    ) -> TimeSeries:
         samples = [
             (step, measure(q)) for step, q in tables_over_time(self._fork_at(frame, check), _SAMPLES, check)
         ]
-        return Past(*np.array(samples, dtype=float).T)
+        return TimeSeries(*np.array(samples, dtype=float).T)
 
-    def _biography(self, frame: Frame, cell: Cell, check: Callable[[], None]) -> ValueHistory:
+    def _value_history(self, frame: Frame, cell: Cell, check: Callable[[], None]) -> ValueHistory:
         if not (cell[0] < frame.q.shape[0] and cell[1] < frame.q.shape[1]):
             raise Cancelled
         past = self._past(frame, lambda q: float(q[cell]), check)

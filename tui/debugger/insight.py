@@ -15,7 +15,7 @@ class Interest(NamedTuple):
     errors: bool = False
 
 
-class Answer(NamedTuple):
+class TargetValues(NamedTuple):
     """The values that the algorithm is heading for."""
 
     q: Floats
@@ -28,7 +28,7 @@ class Answer(NamedTuple):
         return "Qε" if self.epsilon else "Q*"
 
 
-class Past(NamedTuple):
+class TimeSeries(NamedTuple):
     """A quantity sampled at some of a run's steps."""
 
     steps: Floats
@@ -39,7 +39,7 @@ class ValueHistory(NamedTuple):
     """One cell's value over time, and the updates that wrote it."""
 
     cell: Cell
-    past: Past
+    past: TimeSeries
     writes: Records  # the latest first
     all_writes: bool
 
@@ -49,12 +49,12 @@ class Insight:
     """What the analyst has worked out about a frame so far: Q*, errors, and a value's history."""
 
     world: World | None = None  # that all this is about
-    answer: Answer | None = None
+    answer: TargetValues | None = None
     obstacle: str = ""  # why there is no answer
     best: float | None = None  # the start's value under the best policy
     greedy: tuple[float, ...] = ()  # and under each run's greedy policy
     wrong: Bools | None = None  # by state
     error: float | None = None
     diagnosis: str = ""
-    errors: Past | None = None
+    errors: TimeSeries | None = None
     value_history: ValueHistory | None = None

@@ -19,6 +19,8 @@ _FASTEST_TO_FOLLOW = 100
 
 
 class Activity(StrEnum):
+    """What the debugger is doing, in the words of the control pane's title."""
+
     PAUSED = "paused"
     RUNNING = "running"
     CONTINUING = "running to a breakpoint"
@@ -32,12 +34,14 @@ class Activity(StrEnum):
 
 
 class Notice(NamedTuple):
+    """A message for the bottom line."""
+
     text: str = ""
     ink: str = "accent"
 
 
 class Inside(NamedTuple):
-    """Part of the way through an update."""
+    """An update of which only the first phases have been shown."""
 
     before: Frame
     phases: tuple[str, ...]  # those shown so far
@@ -45,6 +49,8 @@ class Inside(NamedTuple):
 
 @dataclass(frozen=True)
 class Scene:
+    """A frame together with the debugger's state."""
+
     latest: Frame
     activity: Activity = Activity.PAUSED
     speed: float = USUAL_SPEED

@@ -13,6 +13,8 @@ _FRAME_AT_FULL_SPEED = 0.25  # seconds; painting takes Python's lock from the sc
 
 
 class ScriptDebugger(Debugger):
+    """A `Debugger` that also waits for a script, and passes on its questions."""
+
     def __init__(self, script: ScriptRun, speed: float = USUAL_SPEED) -> None:
         super().__init__(script, speed)
         self.script, self.notice = script, Notice()
@@ -46,7 +48,7 @@ class ScriptDebugger(Debugger):
             except InputError:
                 self._interrupted = self.activity if script.question else Activity.PAUSED
                 raise
-            if script.finished and self.notice is earlier:  # the end is the greater news
+            if script.finished and self.notice is earlier:  # the script's end replaces it
                 self.notice = Notice()
             return
         # Paused, while the script is still on its way to a step that was asked for.

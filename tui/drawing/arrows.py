@@ -1,4 +1,4 @@
-"""Greedy arrows that never lie."""
+"""The arrows for a state's best actions, with ties shown as ties."""
 
 from collections.abc import Sequence
 

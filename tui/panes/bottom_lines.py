@@ -7,11 +7,13 @@ from qtui.agents.notation import action_symbol
 from qtui.tui.debugger.scene import Activity, Notice
 from qtui.tui.drawing.canvas import Canvas
 from qtui.tui.panes.draw_context import DrawContext
-from qtui.tui.panes.script.status import news_of
+from qtui.tui.panes.script.status import notice_of
 from qtui.tui.panes.view_state import act
 
 
 class Hint(NamedTuple):
+    """A key and its label, on the last line."""
+
     key: str
     label: str
     command: str
@@ -27,9 +29,9 @@ def message_of(context: DrawContext) -> Notice:
     if (
         (script := context.scene.script)
         and not context.scene.inside
-        and (news := news_of(script, context.scene))
+        and (from_script := notice_of(script, context.scene))
     ):
-        return news
+        return from_script
     return Notice(context.insight.diagnosis, "muted")
 
 

@@ -16,6 +16,8 @@ from qtui.tui.panes.view_state import ViewState
 
 @dataclass(frozen=True)
 class DrawContext:
+    """A scene, the latest insight, and what this viewer has selected."""
+
     scene: Scene
     latest_insight: Insight
     view_state: ViewState

@@ -13,7 +13,10 @@ _INKS = [f"heat{level}" for level in range(HEAT_LEVELS)]
 
 
 class Heat:
-    """Spans the best values of the `rows` that have been learned about. The coolest ink is for the rest."""
+    """A scale from values to background inks.
+
+    It spans the best values of the `rows` that have been learned about, and the coolest ink is for the rest.
+    """
 
     def __init__(self, rows: Floats) -> None:
         best = np.fmax.reduce(rows[:: len(rows) // _SAMPLE + 1], axis=1)

@@ -12,13 +12,17 @@ _WIDEST_TILE, _TALLEST_TILE = 16, 7
 
 
 class Box(NamedTuple):
+    """A rectangle of the screen, in cells."""
+
     x: int
     y: int
     width: int
     height: int
 
 
-class Places(NamedTuple):
+class PaneBoxes(NamedTuple):
+    """The rectangle of each pane."""
+
     worlds: list[Box]
     table: Box | None
     control: Box
@@ -49,7 +53,7 @@ def _world_size(world: World, width: int, height: int) -> tuple[int, int]:
     return min(columns * across + 2, width), min(rows * down + extra_rows(world) + 2, height)
 
 
-def arrange(width: int, height: int, world: World, table: tuple[int, int], split: bool) -> Places:
+def arrange(width: int, height: int, world: World, table: tuple[int, int], split: bool) -> PaneBoxes:
     """`table` is the size that the table would like."""
     if split:
         return _side_by_side(width, height, world, table)
@@ -67,19 +71,21 @@ def arrange(width: int, height: int, world: World, table: tuple[int, int], split
     table_width = max(table_width, min(width - across - 8, width * 2 // 5))
     top = min(max(down + 2, table[1], _SMALLEST_PANE), room)
     left = width - table_width
-    return Places([Box(0, 0, left, top)], Box(left, 0, table_width, top), Box(0, top, width, height - top))
+    return PaneBoxes([Box(0, 0, left, top)], Box(left, 0, table_width, top), Box(0, top, width, height - top))
 
 
-def _table_at_the_side(width: int, height: int, world: World, table: tuple[int, int]) -> Places:
+def _table_at_the_side(width: int, height: int, world: World, table: tuple[int, int]) -> PaneBoxes:
     left = max(width - max(table[0], width * 3 // 10), _CONTROL_WIDTH)
     room = height - _CONTROL_HEIGHT - (height >= 30)
     _, roomy = _world_size(world, left, height - _CONTROL_WITH_CURVE)
     top = roomy if roomy - 2 >= grid_shape(world)[0] * 2 else _world_size(world, left, room)[1]
     top = min(max(top + (height - top > _CONTROL_WITH_CURVE), _SMALLEST_PANE), room)
-    return Places([Box(0, 0, left, top)], Box(left, 0, width - left, height), Box(0, top, left, height - top))
+    return PaneBoxes(
+        [Box(0, 0, left, top)], Box(left, 0, width - left, height), Box(0, top, left, height - top)
+    )
 
 
-def _side_by_side(width: int, height: int, world: World, table: tuple[int, int]) -> Places:
+def _side_by_side(width: int, height: int, world: World, table: tuple[int, int]) -> PaneBoxes:
     half = width // 2
     top = max(
         _world_size(world, half, height - (_CONTROL_HEIGHT if height < 30 else _CONTROL_WITH_CURVE + 1))[1], 6
@@ -87,6 +93,6 @@ def _side_by_side(width: int, height: int, world: World, table: tuple[int, int])
     worlds = [Box(0, 0, half, top), Box(half, 0, width - half, top)]
     table_width = min(max(table[0], 40), width - _CONTROL_WIDTH)
     if width - _CONTROL_WIDTH < 40:
-        return Places(worlds, None, Box(0, top, width, height - top))
+        return PaneBoxes(worlds, None, Box(0, top, width, height - top))
     left = width - table_width
-    return Places(worlds, Box(left, top, table_width, height - top), Box(0, top, left, height - top))
+    return PaneBoxes(worlds, Box(left, top, table_width, height - top), Box(0, top, left, height - top))

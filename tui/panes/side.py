@@ -11,8 +11,10 @@ from qtui.agents.timeline.timeline import Cell
 
 @dataclass(frozen=True)
 class Side:
+    """One run as it is drawn: the only one, or either of two side by side."""
+
     frame: Frame  # whose table is on show
-    told: Frame  # whose update is: part way through one, that is the next frame
+    latest: Frame  # whose update is on show: part way through one, that is the next frame
     phases: tuple[str, ...] | None = None  # those shown so far; None for the whole update
     test: Transition | None = None
     quiet: bool = False  # nothing is lit
@@ -25,8 +27,8 @@ class Side:
     @property
     def lines(self) -> list[Line]:
         return (
-            [line for line in self.told.explanation.lines if self.reached(line.label)]
-            if self.told.explanation
+            [line for line in self.latest.explanation.lines if self.reached(line.label)]
+            if self.latest.explanation
             else []
         )
 
@@ -35,7 +37,7 @@ class Side:
         """Those of the latest step that are to be shown."""
         if self.test:
             return Effects(self.test.next_state, self.test)
-        effects = self.told.effects.after(self.phases)
+        effects = self.latest.effects.after(self.phases)
         if self.quiet:
             return Effects(effects.agent)
         if self.unmarked:

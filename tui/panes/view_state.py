@@ -13,6 +13,8 @@ PANES: tuple[Pane, ...] = ("world", "table", "control")
 
 @dataclass
 class ViewState:
+    """One viewer's focused pane, selection, view, tab and scrolling."""
+
     steers: bool = True  # false for one who follows a presenter
     pane: Pane = "world"  # the one that the arrow keys work in
     state: int | None = None  # None follows the agent

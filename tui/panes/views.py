@@ -34,7 +34,7 @@ class Sheet:
         cells = np.flatnonzero(self.known)
         return Heat(self.hotness[np.unique(cells[:: len(cells) // 8192 + 1] // self.known.shape[1])])
 
-    def facts(self, states: int | Ints) -> tuple[object, ...]:
+    def cache_key(self, states: int | Ints) -> tuple[object, ...]:
         """All that the look of these states depends on."""
         wrong = None if self.wrong is None else self.wrong[states].tobytes()
         cells = self.numbers[states].tobytes(), self.ranks[states].tobytes(), self.known[states].tobytes()

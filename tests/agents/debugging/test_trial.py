@@ -18,7 +18,7 @@ def best(world, gamma):
 
 def test_the_best_path_along_the_cliff():
     result = trial("cliffwalking", best("cliffwalking", 1))
-    assert [stride.state for stride in result.path] == [36, *range(24, 36)]
+    assert [step.state for step in result.path] == [36, *range(24, 36)]
     assert result.summary == "reached the goal in 13 steps, return -13."
 
 

@@ -1,4 +1,4 @@
-"""Mistakes on the host's command line, each told before anything starts."""
+"""Mistakes on the host's command line, each reported before anything starts."""
 
 import socket
 import sys

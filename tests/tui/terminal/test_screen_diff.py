@@ -11,9 +11,9 @@ from qtui.tui.terminal.abilities import Abilities
 from qtui.tui.terminal.screen_diff import ScreenDiff
 
 WIDTH, HEIGHT = 12, 4
-PENS = ["0", "1", "1;4", "3;7", "31", "1;92;44", "39;49", "7;38;5;200", "38;2;1;2;3;48;2;0;7;38", "4;103"]
+STYLES = ["0", "1", "1;4", "3;7", "31", "1;92;44", "39;49", "7;38;5;200", "38;2;1;2;3;48;2;0;7;38", "4;103"]
 
-runs = st.tuples(st.sampled_from(PENS), st.text("ab  →", min_size=1, max_size=3))
+runs = st.tuples(st.sampled_from(STYLES), st.text("ab  →", min_size=1, max_size=3))
 strips = st.tuples(st.integers(1, HEIGHT), st.integers(1, 3), st.lists(runs, max_size=3))
 frames = st.lists(strips, min_size=1, max_size=5)
 

@@ -11,6 +11,8 @@ from qtui.tui.panes.view_state import act
 
 
 class CheckerRow(NamedTuple):
+    """One entry of the Checker tab, and what Enter does on it."""
+
     heading: list[TextRun]
     paragraphs: list[TextRun]
     action: str = act("focus", "control")
@@ -41,10 +43,13 @@ def draw_checker(canvas: Canvas, context: DrawContext) -> None:
     cursor, rows = cursor_in(context, len(entries)), []
     for index, (heading, paragraphs, _) in enumerate(entries):
         lines = [[(line, ink)] for text, ink in paragraphs for line in body.wrap(text)]
-        rows += [(index, runs) for runs in (heading, *lines) if runs] + [(index, [])] * (body.height > 8)
+        rows += [(index, runs) for runs in (heading, *lines) if runs]
+        if body.height > 8:
+            rows.append((index, []))
     own = [y for y, (index, _) in enumerate(rows) if index == cursor] or [0]
     first = min(own[0], max(own[-1] + 1 - body.height, 0))
-    hints = " · enter goes to its step" * bool(report.findings) + " · ↑↓" * (len(rows) > body.height)
+    hints = " · enter goes to its step" if report.findings else ""
+    hints += " · ↑↓" if len(rows) > body.height else ""
     judged = f" · {report.judged:,} of {report.steps:,} steps judged"
     canvas.write_runs(1, 0, [(verdict, f"{ink} bold"), (judged, "muted"), (hints, "faint")])
     for y, (index, runs) in enumerate(rows[first : first + body.height]):

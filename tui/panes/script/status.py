@@ -46,7 +46,7 @@ def ending_word(script: Account | None) -> str:
     return f"script {script.ending.how}" if script and script.ending and script.at_end else ""
 
 
-def news_of(script: Account, scene: Scene) -> Notice | None:
+def notice_of(script: Account, scene: Scene) -> Notice | None:
     step, ending = scene.latest.step, script.ending
     if script.finding and not scene.moving:
         return Notice(f"✗ {script.finding.kind}: {script.finding.message}", "bad")

@@ -31,4 +31,4 @@ def draw_table(canvas: Canvas, context: DrawContext, sheet: Sheet) -> None:
     if caption or context.selected is not None:
         canvas.caption((caption or "enter: its history · esc: follow", "muted"))
     elif context.sides[0].written:
-        canvas.caption(("[updated]", "updated"), *[(" (bootstrap)", "source")] * bool(context.sides[0].read))
+        canvas.caption(("[updated]", "updated"), (" (bootstrap)" if context.sides[0].read else "", "source"))

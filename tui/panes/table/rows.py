@@ -16,6 +16,8 @@ _NARROWEST, _USUAL, _WIDEST = 7, 8, 9  # of a value's column
 
 
 class Columns(NamedTuple):
+    """The widths of the table's columns."""
+
     state: int
     place: int
     value: int
@@ -94,11 +96,11 @@ def draw_rows(canvas: Canvas, context: DrawContext, sheet: Sheet) -> None:
         if state is None:
             line.write(columns.state - canvas.measure("…"), 0, "…", "faint")
         else:
-            facts = None if state in lit else (world, state, columns, actions, sheet.facts(state))
+            cache_key = None if state in lit else (world, state, columns, actions, sheet.cache_key(state))
             draw = partial(
                 _draw_row, context=context, sheet=sheet, columns=columns, actions=actions, state=state
             )
-            context.view_state.draw_cache.draw(line, facts, draw)
+            context.view_state.draw_cache.draw(line, cache_key, draw)
 
 
 def _states(context: DrawContext, followed: int | None, room: int) -> list[int | None]:
@@ -140,7 +142,9 @@ def _draw_row(
         after = x + max(len(own) - actions.start, 0) * columns.value + 1
         line.part(0, 0, columns.width - columns.arrow).write_runs(after, 0, [(f"({names})", "muted")])
     wrong = sheet.wrong is not None and sheet.wrong[state]
-    arrow = arrows(world, state, sheet.ranks[state].tolist(), columns.arrow - 1 - wrong) + "✗" * bool(wrong)
+    arrow = arrows(world, state, sheet.ranks[state].tolist(), columns.arrow - 1 - wrong) + (
+        "✗" if wrong else ""
+    )
     line.write(columns.width - columns.arrow + 1, 0, arrow, "bad bold" if wrong else "bold")
 
 

@@ -16,6 +16,8 @@ from qtui.tui.panes.tabs.update import draw_update
 
 
 class Tab(NamedTuple):
+    """One tab of the control pane: how it is drawn, and when it is offered."""
+
     draw: Callable[[Canvas, DrawContext], bool | None]  # true if it has drawn the curve as well
     rows: Callable[[DrawContext], list[str]] | None = None  # what Enter does on each row of its list
     applies: Callable[[DrawContext], bool] = lambda context: True

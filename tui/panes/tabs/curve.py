@@ -32,9 +32,11 @@ def _plots_steps(context: DrawContext) -> bool:
 
 def draw_curve(canvas: Canvas, context: DrawContext) -> None:
     curves = [(side_name(context, side), side.frame.curve) for side in context.sides]
-    facts = [(name, curve.episodes, curve.returns.tobytes(), curve.steps.tobytes()) for name, curve in curves]
+    cache_key = [
+        (name, curve.episodes, curve.returns.tobytes(), curve.steps.tobytes()) for name, curve in curves
+    ]
     context.view_state.draw_cache.draw(
-        canvas, (facts, context.view_state.curve_of_steps), lambda part: _draw(part, context)
+        canvas, (cache_key, context.view_state.curve_of_steps), lambda part: _draw(part, context)
     )
 
 

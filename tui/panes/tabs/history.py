@@ -14,7 +14,7 @@ from qtui.tui.panes.view_state import act
 _LIST_WIDTH = 42
 
 
-def _biography(context: DrawContext) -> ValueHistory | None:
+def _value_history(context: DrawContext) -> ValueHistory | None:
     value_history = context.insight.value_history
     return value_history if value_history and value_history.cell == context.cell else None
 
@@ -33,7 +33,7 @@ def draw_history(canvas: Canvas, context: DrawContext) -> None:
         (" · [ ] other action", "faint"),
     ]
     canvas.write_runs(1, 0, heading)
-    if not (value_history := _biography(context)):
+    if not (value_history := _value_history(context)):
         return
     width = max(_LIST_WIDTH, min(canvas.width // 2, 60))
     plot, listing = canvas.part(0, 1, canvas.width - width - 1), canvas.part(canvas.width - width, 1)
@@ -72,7 +72,7 @@ def draw_history(canvas: Canvas, context: DrawContext) -> None:
 
 
 def write_actions(context: DrawContext) -> list[str]:
-    value_history = _biography(context)
+    value_history = _value_history(context)
     return (
         [act("go_to_step", step) for step in value_history.writes["step"].tolist()] if value_history else []
     )

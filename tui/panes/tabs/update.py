@@ -30,7 +30,7 @@ def draw_update(canvas: Canvas, context: DrawContext) -> bool:
     elif len(context.sides) > 1:
         used = _draw_both(text, context)
     else:
-        used = _draw_story(text, context.sides[0])
+        used = _draw_explanation(text, context.sides[0])
     rows = max(used, 6 if len(context.sides) > 1 or canvas.height < 13 else 7)
     spare = canvas.part(text_width + 1, 0) if beside else canvas.part(0, rows + (canvas.height - rows > 6))
     if spare.height >= _SMALLEST_CURVE:
@@ -63,9 +63,9 @@ def _runs(line: Line) -> list[TextRun]:
     ]
 
 
-def _draw_story(canvas: Canvas, side: Side) -> int:
-    assert side.told.explanation
-    whole = side.told.explanation.lines
+def _draw_explanation(canvas: Canvas, side: Side) -> int:
+    assert side.latest.explanation
+    whole = side.latest.explanation.lines
     rows = _best_rows(canvas, whole)
     current = side.phases[-1] if side.phases else UPDATE
     for y, row in enumerate(rows):

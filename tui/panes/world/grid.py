@@ -65,16 +65,20 @@ def draw_grid(
         shown = states[row - rows.start]
         hottest = np.fmax.reduce(sheet.hotness[shown], axis=1).astype(object)
         hottest[~sheet.known[shown].any(axis=1)] = None
-        facts = shown, context.world.acts[shown], sheet.ranks[shown], hottest
-        for x, cell in enumerate(zip(*(column.tolist() for column in facts), strict=True)):
+        by_cell = shown, context.world.acts[shown], sheet.ranks[shown], hottest
+        for x, cell in enumerate(zip(*(column.tolist() for column in by_cell), strict=True)):
             draw_tile(line, x * across, 0, across, down, tiler.tile(row, columns[x], *cell))
 
     for y, row in enumerate(rows):
         other = None if tiler.other is None else tiler.other[states[y]].tobytes()
-        facts = (
-            None if row in tiler.lit_rows else (tiler.facts(row), row, columns, other, sheet.facts(states[y]))
+        cache_key = (
+            None
+            if row in tiler.lit_rows
+            else (tiler.cache_key(row), row, columns, other, sheet.cache_key(states[y]))
         )
-        context.view_state.draw_cache.draw(area.part(0, y * down, height=down), facts, partial(draw_row, row))
+        context.view_state.draw_cache.draw(
+            area.part(0, y * down, height=down), cache_key, partial(draw_row, row)
+        )
     for row, column in layout.fences:
         area.part((column - columns.start + 1) * across - 1, (row - rows.start) * down, 1, down).fill(
             "┃", "bold"

@@ -15,6 +15,8 @@ _AGENT_INKS = {Event.GOAL: "won", Event.HOLE: "lost"}
 
 @dataclass(slots=True)
 class Tile:
+    """The text and inks of one cell of the grid."""
+
     paper: str  # the ink of the whole tile
     symbol: str = ""
     ink: str = ""
@@ -27,6 +29,8 @@ class Tile:
 
 
 class Tiler:
+    """A maker of the tiles of one grid in one frame."""
+
     def __init__(
         self, context: DrawContext, side: Side, sheet: Sheet, layout: Layout, layer: int, width: int
     ) -> None:
@@ -56,7 +60,7 @@ class Tiler:
         marked = [state for state in (*self.lit, side.move and side.move.state) if state is not None]
         self.lit_rows = {*layout.places[marked, 1].tolist(), *(self.fallen or ())[:1]}
 
-    def facts(self, row: int) -> tuple[object, ...]:
+    def cache_key(self, row: int) -> tuple[object, ...]:
         """What a row that is not lit depends on, beside its values."""
         acts = self.world.acts[self.layout.states[self._layer, row]].tobytes()
         return (
@@ -109,7 +113,7 @@ class Tiler:
             if theirs and theirs != shown_actions(self.world, state, self.side.frame.q[state].tolist()):
                 tile.ink, tile.flag, tile.flag_ink = (
                     "good bold",
-                    "*" * (self.side is not self.context.sides[0]),
+                    "" if self.side is self.context.sides[0] else "*",
                     "good",
                 )
         return tile

@@ -57,7 +57,7 @@ def draw_board(canvas: Canvas, view: CompareView) -> None:
     keys = [("↑↓", "choose", "move(1)"), ("w", "open worst", "open('worst')"), ("b", "best", "open('best')")]
     keys += [
         ("k", "run k", "run"),
-        *[("v", "next plot", "chart")] * (len(charts) > 1),
+        *([("v", "next plot", "chart")] if len(charts) > 1 else []),
         ("esc", "close", "close"),
     ]
     _draw_keys(canvas.part(1, canvas.height - 1), keys, "muted")

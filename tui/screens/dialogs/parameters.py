@@ -108,7 +108,7 @@ class Parameters(Dialog[list[Settings]]):
 
     async def action_go(self, direction: int) -> None:
         await self._settle()
-        order: list[Any] = [*self._fields.values(), *[self._target] * (len(self._sides) > 1)]
+        order: list[Any] = [*self._fields.values(), *([self._target] if len(self._sides) > 1 else [])]
         place = order.index(self.focused) if self.focused in order else 0
         self.set_focus(order[(place + direction) % len(order)])
 
