@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from qtui.envs.builtin import maximization_bias, random_lake, textbook, toy_text
+from qtui.envs.builtin import maximization_bias, random_lake, random_walk, textbook, toy_text
 from qtui.envs.builtin.entry import Entry
 from qtui.envs.errors import InputError, unknown
 from qtui.envs.ids import current_id
@@ -30,6 +30,11 @@ BUILT_IN: Mapping[str, Entry] = {
     "windy": textbook.WINDY,
     "maze": textbook.MAZE,
     "four-by-three": textbook.FOUR_BY_THREE,
+    "four-by-four": textbook.FOUR_BY_FOUR,
+    "cs188-grid": textbook.CS188_GRID,
+    "cs188-bridge": textbook.CS188_BRIDGE,
+    "cs188-discount": textbook.CS188_DISCOUNT,
+    "random-walk": random_walk.RANDOM_WALK,
     "maximization-bias": maximization_bias.MAXIMIZATION_BIAS,
     "taxi": toy_text.TAXI,
     "blackjack": toy_text.BLACKJACK,
@@ -59,7 +64,7 @@ def open_world(
 
 def open_map(path: str | os.PathLike[str], options: Mapping[str, Any] = {}) -> World:
     title = "".join(filter(str.isprintable, Path(path).stem))
-    world = map_world(read_map(path).with_rules(options), name=os.fspath(path), title=title)
+    world = map_world(read_map(path, options), name=os.fspath(path), title=title)
     return replace(world, options=dict(options))
 
 

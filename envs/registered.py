@@ -28,7 +28,7 @@ class MapEnv(WorldEnv):
         if path is not None and text is None:
             world = open_map(path, rules)
         elif text is not None and path is None:
-            world = map_world(parse_map(text).with_rules(rules))
+            world = map_world(parse_map(text, rules))
         else:
             raise InputError("Give the map as either path or text.")
         super().__init__(world, render_mode)

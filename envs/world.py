@@ -35,6 +35,9 @@ LEFT = Action("left", (0, -1))
 DOWN = Action("down", (1, 0))
 RIGHT = Action("right", (0, 1))
 UP = Action("up", (-1, 0))
+EXIT = Action("exit")
+
+CELL_NAMES = {"S": "start", "F": "floor", "G": "goal", "H": "hole", "#": "wall", "C": "cliff"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,9 +78,7 @@ class Layout:
     for each passenger and destination, and the agent's layer is the one shown.
     """
 
-    cells: tuple[
-        str, ...
-    ]  # a letter a cell: S start, F floor, G goal, H hole, # wall, C cliff, or a map's own
+    cells: tuple[str, ...]  # a letter a cell: one of CELL_NAMES, or a map's own
     states: NDArray[np.int32]
     wind: tuple[int, ...] = ()  # by column
     fences: frozenset[tuple[int, int]] = frozenset()  # cells with a thin wall on their right
@@ -120,6 +121,7 @@ class World:
     state_names: tuple[str, ...] = ()
     map_text: str = ""  # this world as a TOML map file, if it can be drawn on
     notes: tuple[str, ...] = ()  # lines to tell the user on opening
+    gamma: float | None = None  # the discount that is part of the problem, if its author gave one
 
     @property
     def shape(self) -> tuple[int, int]:

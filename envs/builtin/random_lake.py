@@ -6,6 +6,7 @@ from msgspec import Meta
 
 from qtui.envs.builtin.entry import Entry
 from qtui.envs.builtin.toy_text import Schedule
+from qtui.envs.chapters import Chapter
 from qtui.envs.maps.building import map_world
 from qtui.envs.maps.grid import GridMap
 from qtui.envs.options import Chance, Flag, Options, Side, Steps, whole
@@ -41,5 +42,9 @@ def _build(options: RandomLakeOptions) -> World:
 
 
 RANDOM_LAKE = Entry(
-    "A solvable lake of any size, made from a seed", RandomLakeOptions, _build, guest_limits={"size": 32}
+    "A solvable lake of any size, made from a seed",
+    RandomLakeOptions,
+    _build,
+    guest_limits={"size": 32},
+    chapter=Chapter.MARKOV_DECISION_PROCESSES,
 )

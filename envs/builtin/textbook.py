@@ -1,12 +1,15 @@
 """Built-in worlds that are maps. Each takes the rules of a map file as its options."""
 
+from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import msgspec
 
 from qtui.envs.builtin.entry import Entry
+from qtui.envs.chapters import Chapter
 from qtui.envs.maps.building import map_world
-from qtui.envs.maps.grid import RULE_NAMES, GridMap, Rules
+from qtui.envs.maps.grid import RULE_NAMES, Cell, GridMap, Rules
 from qtui.envs.options import Side
 from qtui.envs.world import World
 
@@ -17,23 +20,42 @@ class CorridorOptions(Rules, frozen=True, kw_only=True):
     length: Side = 6
 
 
-def _world(title: str, rows: str, rules: Rules) -> World:
-    grid = GridMap(rows=tuple(rows.split()), **{name: getattr(rules, name) for name in RULE_NAMES})
-    return map_world(grid, title=title)
+def grid_world(title: str, rows: str, rules: Rules, cells: Mapping[str, Cell] = {}) -> World:
+    """`rows` are separated by white space."""
+    chosen = {name: getattr(rules, name) for name in RULE_NAMES}
+    return map_world(GridMap(rows=tuple(rows.split()), cells=cells, **chosen), title=title)
 
 
 def _corridor(options: CorridorOptions) -> World:
-    return _world("Corridor", "S" + "F" * (options.length - 2) + "G", options)
+    return grid_world("Corridor", "S" + "F" * (options.length - 2) + "G", options)
 
 
-def _map_entry(title: str, summary: str, rows: str, **defaults: Any) -> Entry:
+def _map_entry(
+    title: str,
+    summary: str,
+    rows: str,
+    chapter: Chapter,
+    cells: Mapping[str, Cell] = {},
+    gamma: float | None = None,
+    **defaults: Any,
+) -> Entry:
     types = {field.name: field.type for field in msgspec.structs.fields(Rules)}
     fields = [(name, types[name], value) for name, value in defaults.items()]
     options: Any = msgspec.defstruct("MapOptions", fields, bases=(Rules,), kw_only=True)
-    return Entry(summary, options, lambda rules: _world(title, rows, rules))
+    return Entry(
+        summary,
+        options,
+        lambda rules: replace(grid_world(title, rows, rules, cells), gamma=gamma),
+        chapter=chapter,
+    )
 
 
-CORRIDOR = Entry("Six cells in a row, with treasure at the right-hand end", CorridorOptions, _corridor)
+CORRIDOR = Entry(
+    "Six cells in a row, with treasure at the right-hand end",
+    CorridorOptions,
+    _corridor,
+    chapter=Chapter.MARKOV_DECISION_PROCESSES,
+)
 
 WINDY = _map_entry(
     "Windy gridworld",
@@ -47,6 +69,7 @@ WINDY = _map_entry(
     FFFFFFFFFF
     FFFFFFFFFF
     """,
+    Chapter.TEMPORAL_DIFFERENCE,
     wind=(0, 0, 0, 1, 1, 1, 2, 2, 1, 0),
     step_reward=-1.0,
     goal_reward=-1.0,
@@ -63,6 +86,7 @@ MAZE = _map_entry(
     FFFFF#FFF
     FFFFFFFFF
     """,
+    Chapter.PLANNING,
 )
 
 FOUR_BY_THREE = _map_entry(
@@ -73,7 +97,68 @@ FOUR_BY_THREE = _map_entry(
     F#FH
     SFFF
     """,
+    Chapter.DYNAMIC_PROGRAMMING,
     slip=0.2,
     step_reward=-0.04,
     hole_reward=-1.0,
+)
+
+FOUR_BY_FOUR = _map_entry(
+    "Four by four",
+    "Two corners end it, and each step costs 1 (Sutton & Barto, Example 4.1)",
+    """
+    GFFF
+    FFFF
+    FFFF
+    SFFG
+    """,
+    Chapter.DYNAMIC_PROGRAMMING,
+    gamma=1.0,
+    step_reward=-1.0,
+    goal_reward=-1.0,
+)
+
+_CS188: dict[str, Any] = {"chapter": Chapter.DYNAMIC_PROGRAMMING, "gamma": 0.9, "exit": True, "slip": 0.2}
+_NEAR_EXIT = {"X": Cell(reward=1.0, ends=True)}
+
+CS188_GRID = _map_entry(
+    "CS188 grid",
+    "Four by three, where an exit pays on leaving it (Berkeley's CS188)",
+    """
+    FFFG
+    F#FH
+    SFFF
+    """,
+    hole_reward=-1.0,
+    **_CS188,
+)
+
+CS188_BRIDGE = _map_entry(
+    "CS188 bridge",
+    "A safe 1, or 10 across a narrow bridge (Berkeley's CS188)",
+    """
+    #HHHHH#
+    XSFFFFG
+    #HHHHH#
+    """,
+    cells=_NEAR_EXIT,
+    goal_reward=10.0,
+    hole_reward=-100.0,
+    **_CS188,
+)
+
+CS188_DISCOUNT = _map_entry(
+    "CS188 discount grid",
+    "A near 1 or a far 10, by a risky path or a safe one (Berkeley's CS188)",
+    """
+    FFFFF
+    F#FFF
+    F#X#G
+    SFFFF
+    HHHHH
+    """,
+    cells=_NEAR_EXIT,
+    goal_reward=10.0,
+    hole_reward=-10.0,
+    **_CS188,
 )

@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta
 
 from qtui.envs.builtin.entry import gymnasium_entry
+from qtui.envs.chapters import Chapter
 from qtui.envs.errors import InputError
 from qtui.envs.maps.reading import parse_map
 from qtui.envs.options import Chance, Flag, GymnasiumOptions, Reward
@@ -57,11 +58,20 @@ class BlackjackOptions(GymnasiumOptions, frozen=True, kw_only=True):
     sab: Flag | None = None
 
 
-LAKE = gymnasium_entry("Cross slippery ice without falling into a hole", "FrozenLake-v1", LakeOptions)
-LARGE_LAKE = gymnasium_entry("The same ice, eight cells by eight", "FrozenLake8x8-v1", LakeOptions)
+LAKE = gymnasium_entry(
+    "Cross slippery ice without falling into a hole",
+    "FrozenLake-v1",
+    LakeOptions,
+    Chapter.MARKOV_DECISION_PROCESSES,
+)
+LARGE_LAKE = gymnasium_entry(
+    "The same ice, eight cells by eight", "FrozenLake8x8-v1", LakeOptions, Chapter.MARKOV_DECISION_PROCESSES
+)
 CLIFF = gymnasium_entry("The shortest path runs along the edge of a cliff", "CliffWalking-v1", CliffOptions)
 SLIPPERY_CLIFF = gymnasium_entry(
     "The cliff, where two moves in three go sideways", "CliffWalkingSlippery-v1", CliffOptions
 )
 TAXI = gymnasium_entry("Fetch a passenger and drop them at their destination", "Taxi-v4", TaxiOptions)
-BLACKJACK = gymnasium_entry("Stick or hit, with no transition table", "Blackjack-v1", BlackjackOptions)
+BLACKJACK = gymnasium_entry(
+    "Stick or hit, with no transition table", "Blackjack-v1", BlackjackOptions, Chapter.MONTE_CARLO
+)

@@ -10,7 +10,7 @@ from qtui.envs.errors import InputError
 from qtui.envs.maps.grid import STANDARD_LETTERS, GridMap
 from qtui.envs.maps.writing import to_toml
 from qtui.envs.tables import MAX_OUTCOMES, blank_model, goal_notes, tidied
-from qtui.envs.world import Bools, Event, Ints, Layout, Model, World, default_time_limit
+from qtui.envs.world import EXIT, Bools, Event, Ints, Layout, Model, World, default_time_limit
 
 Move = tuple[int, int]
 
@@ -25,6 +25,7 @@ def map_world(grid: GridMap, *, name: str = "map", title: str = "Map") -> World:
         time_limit=grid.max_steps or default_time_limit(len(model.start)),
         model=model,
         layout=map_layout(grid),
+        own_actions=dict.fromkeys(np.flatnonzero(_exits(grid)).tolist(), (EXIT,)),
         map_text=to_toml(grid),
         notes=goal_notes(model),
     )
@@ -41,11 +42,16 @@ def map_layout(grid: GridMap) -> Layout:
 
 
 def acting_cells(grid: GridMap) -> Bools:
-    return _by_cell(grid, lambda letter: letter not in "#C" and not grid.ends_at(letter))
+    return _by_cell(grid, lambda letter: letter not in "#C" and (grid.exit or not grid.ends_at(letter)))
+
+
+def _exits(grid: GridMap) -> Bools:
+    """The cells in which the only action is to leave."""
+    return _by_cell(grid, lambda letter: grid.exit and grid.ends_at(letter))
 
 
 def cell_events(grid: GridMap) -> NDArray[np.uint8]:
-    """What happens on entering each cell."""
+    """What happens on entering each cell, or on leaving it if it is an exit."""
 
     def event(letter: str) -> Event:
         if letter in "GHC":
@@ -62,9 +68,10 @@ def cell_events(grid: GridMap) -> NDArray[np.uint8]:
 def map_model(grid: GridMap) -> Model:
     grid.check_start()
     starts = np.flatnonzero(_by_cell(grid, lambda letter: letter == "S"))
-    rewards, ends, events = _by_cell(grid, grid.reward_of), _by_cell(grid, grid.ends_at), cell_events(grid)
-    acts = acting_cells(grid)
-    acting = np.flatnonzero(acts)
+    rewards = _by_cell(grid, grid.reward_of).astype(np.float64)
+    ends, events = _by_cell(grid, grid.ends_at), cell_events(grid)
+    acts, exits = acting_cells(grid), _exits(grid)
+    acting = np.flatnonzero(acts & ~exits)
     ways = [list(_ways(grid, action)) for action in range(len(grid.moves))]
     landings = _landings(grid, {move for way in ways for _, move, _ in way})
     # A fall has one outcome for each start.
@@ -75,6 +82,9 @@ def map_model(grid: GridMap) -> Model:
         raise InputError(f"With cliffs, a map of this size can have {most} starts; it has {len(starts)}.")
     model = blank_model(*shape)
     model.start[starts] = 1 / len(starts)
+    # Every column leaves an exit, for the sake of Gymnasium, where all states have the same actions.
+    model.reward[exits], model.event[exits] = rewards[exits, None, None], events[exits, None, None]
+    rewards[exits], ends[exits], events[exits] = grid.step_reward, False, Event.NOTHING
     for action, way in enumerate(ways):
         for index, (chance, move, moved) in enumerate(way):
             landing = landings[move][acting, None]

@@ -9,9 +9,9 @@ from msgspec.structs import replace
 
 from qtui.envs.errors import InputError, unknown
 from qtui.envs.options import MAX_SIDE, Chance, Flag, Options, Reward, Steps, brief, read_options, whole
-from qtui.envs.world import DOWN, LEFT, RIGHT, UP, Action
+from qtui.envs.world import CELL_NAMES, DOWN, LEFT, RIGHT, UP, Action
 
-STANDARD_LETTERS = "SFGH#C"
+STANDARD_LETTERS = "".join(CELL_NAMES)
 ALIASES = {"O": "S", ".": "F", "-": "F", "T": "G"}
 OWN_LETTERS = [
     letter
@@ -19,7 +19,7 @@ OWN_LETTERS = [
     if letter not in STANDARD_LETTERS and letter not in ALIASES
 ]
 MOVES = {action.name: action for action in (LEFT, DOWN, RIGHT, UP)}
-_REWARD_RULES = {"G": "goal_reward", "H": "hole_reward", "C": "cliff_reward"}
+_REWARD_RULES = {letter: f"{CELL_NAMES[letter]}_reward" for letter in "GHC"}
 
 
 class Cell(Options, frozen=True):
@@ -43,6 +43,7 @@ class Rules(Options, frozen=True, kw_only=True):
     ] = ()
     actions: Annotated[tuple[str, ...], msgspec.Meta(description='a list such as ["up", "down"]')] = ()
     max_steps: Steps | None = None
+    exit: Flag = False  # the agent stands in an ending cell, and is paid on leaving it
 
 
 RULE_NAMES = Rules.__struct_fields__
@@ -78,10 +79,10 @@ class GridMap(Rules, frozen=True, kw_only=True):
 
     def check_start(self) -> None:
         if "S" not in "".join(self.rows):
-            raise InputError("The map has no start: mark a cell with S.")
+            raise InputError("The map has no start: type S into a cell, and G into the goal.")
 
     def reward_of(self, letter: str) -> float:
-        """What entering a cell with this letter pays."""
+        """What a cell with this letter pays."""
         if letter in _REWARD_RULES:
             return float(getattr(self, _REWARD_RULES[letter]))
         own = self.cells.get(letter, Cell()).reward

@@ -7,7 +7,9 @@ from typing import NamedTuple
 
 from qtui.envs.errors import InputError
 from qtui.envs.maps.grid import ALIASES, STANDARD_LETTERS
+from qtui.envs.maps.legend import NUMBER, Legend, legend_advice, respelt, with_floor_between_walls
 from qtui.envs.options import MAX_SIDE
+from qtui.envs.world import CELL_NAMES
 
 _SPELLINGS = str.maketrans(
     {letter: ALIASES.get(letter.upper(), letter.upper()) for letter in string.ascii_letters + ".-"}
@@ -18,10 +20,10 @@ _TABLE_RULE = re.compile(r"\s*\|(?: *:?-+:? *\|)+\s*")
 _LINE = re.compile(r"^(?!sep=.$|```\w*$).+", re.MULTILINE)  # not Excel's hint, nor a Markdown fence
 _LIST_START = re.compile(
     r"""(?:\s|\#.*)*+ (?:\w++\s*+=\s*+)? (?:[\w.]++(?=\(\s*+\[))?  # comments, `desc =`, `np.array`
-        (?= [\[(] (?:[\[(\s]|\#.*)*+ b?["'] )""",
+        (?= [\[(] (?:[\[(\s]|\#.*)*+ (?: (?P<quote>b?["']) | -?\d ) )""",
     re.VERBOSE,
 )
-_LIST_TOKEN = re.compile(r"""b?(["'])(?P<string>.*?)\1|(?P<bracket>[\[\]()])|#.*|(?P<stray>[^\s,])""")
+_LIST_TOKEN = re.compile(r"""b?(["'])(?P<string>.*?)\1|(?P<bracket>[\[\]()])|#.*|(?P<bare>[^\s,\[\]()]+)""")
 _LIST_OF_LISTS = re.compile(r"\[\s*+\[")
 _MAX_TITLE_LINES = 20
 
@@ -44,20 +46,27 @@ class Misread(Exception):
         self.offset = offset
 
 
-def read_rows(text: str, own_letters: Iterable[str] = ()) -> tuple[str, ...]:
+def read_rows(text: str, own_letters: Iterable[str], legend: Legend) -> tuple[str, ...]:
     """The rows in standard spelling. Lines of `text` end in a bare line feed."""
     known = {*STANDARD_LETTERS, *own_letters}
     listed = _LIST_START.match(text)
-    rows = (
-        _bounded(_list_rows(text, listed.end()))
-        if listed
-        else _without_title(_bounded(_line_rows(text)), known)
-    )
+    if listed:
+        rows = _bounded(_list_rows(text, listed, respelt(text, legend)))
+    else:
+        text = with_floor_between_walls(respelt(text, legend))
+        rows = _without_title(_bounded(_line_rows(text)), known)
     if not rows:
         raise InputError("The map is empty: write a row of cells on each line, such as SFFG.")
     grid = tuple(map(_letters, rows))
     for row, letters in zip(rows, grid, strict=True):
-        _check_letters(row, letters, known, first=row is rows[0])
+        if not known.issuperset(letters):
+            raise _unknown_letter(row, rows, known, legend)
+        if _has_groups(row):
+            raise Misread(
+                row[0].offset + len(row[0].text),
+                "a gap between groups of cells could be floor or a new row. Put each row on its own line. "
+                "If a space is floor, add --set legend=space:floor.",
+            )
     if not listed:
         _check_fields(text, rows)
     for row, letters in zip(rows, grid, strict=True):
@@ -86,22 +95,25 @@ def _line_rows(text: str) -> Iterator[Row]:
             yield row
 
 
-def _list_rows(text: str, start: int) -> Iterator[Row]:
-    """In a Python list of strings each string is a row; in a list of lists, each list is."""
+def _list_rows(text: str, start: re.Match[str], spelt: str) -> Iterator[Row]:
+    """In a Python list of strings each string is a row; in a list of lists, each list is.
+
+    The brackets and comments are those of `text`, and the cells those of `spelt`.
+    """
     lists: list[list[Row]] = [[]]
-    for token in _LIST_TOKEN.finditer(text, start):
-        if token["stray"]:
+    for token in _LIST_TOKEN.finditer(text, start.end()):
+        if token["bare"] and start["quote"]:
             raise Misread(
-                token.start(), f'{token[0]!r} is outside the quotes. Write a list such as ["SF", "FG"].'
+                token.start(), f'{token[0][0]!r} is outside the quotes. Write a list such as ["SF", "FG"].'
             )
         if token["bracket"] and lists[-1]:
             lists.append([])
-        elif token["string"] and (row := _words(text, *token.span("string"))):
+        elif row := _words(spelt, *token.span("bare" if token["bare"] else "string")):
             lists[-1].append(row)
             if len(lists[-1]) > MAX_SIDE or len(lists) > MAX_SIDE:
                 raise _too_large(row, "rows or columns")
     lists = [strings for strings in lists if strings]
-    if len(lists) == 1 and not _LIST_OF_LISTS.search(text):
+    if len(lists) == 1 and start["quote"] and not _LIST_OF_LISTS.search(text):
         yield from lists[0]
     else:
         yield from ([word for words in strings for word in words] for strings in lists)
@@ -137,22 +149,22 @@ def _without_title(rows: list[Row], known: set[str]) -> list[Row]:
     return rows
 
 
-def _check_letters(row: Row, letters: str, known: set[str], first: bool) -> None:
-    if not known.issuperset(letters):
-        index = next(index for index, letter in enumerate(letters) if letter not in known)
-        own = "".join(f", {letter}" for letter in sorted(known - set(STANDARD_LETTERS)))
-        raise Misread(
-            _offset(row, index),
-            f"{_typed(row)[index]!r} is not a cell. Use S start, F floor, G goal, H hole, # wall, C cliff"
-            f"{own}, or define a letter under [cells] in a .toml map."
-            + (" If this line is a title, delete it." if first else ""),
-        )
-    if _has_groups(row):
-        raise Misread(
-            row[0].offset + len(row[0].text),
-            "a gap between groups of cells could be floor or a new row. "
-            "Write floor as F or a dot, and each row on its own line.",
-        )
+def _unknown_letter(row: Row, rows: list[Row], known: set[str], legend: Legend) -> Misread:
+    index = next(index for index, letter in enumerate(_letters(row)) if letter not in known)
+    strangers: dict[str, None] = {}
+    for each in rows:
+        for _, text in each:
+            if len(each) > 1 and NUMBER.fullmatch(text):
+                strangers[f"{float(text):g}"] = None
+            else:
+                strangers |= {typed: None for typed in text if typed.translate(_SPELLINGS) not in known}
+    letters = [f"{letter} {name}" for letter, name in CELL_NAMES.items()] + sorted(known - set(CELL_NAMES))
+    return Misread(
+        _offset(row, index),
+        f"{_typed(row)[index]!r} is not a cell. The cells are {', '.join(letters)}."
+        + legend_advice(strangers, legend)
+        + (" If this line is a title, delete it." if row is rows[0] else ""),
+    )
 
 
 def _check_fields(text: str, rows: list[Row]) -> None:

@@ -10,6 +10,7 @@ from typing import Any
 
 from qtui.envs.errors import InputError, unknown
 from qtui.envs.maps.grid import OWN_LETTERS, RULE_NAMES, Cell, GridMap
+from qtui.envs.maps.legend import Legend, parse_legend
 from qtui.envs.maps.letters import Misread, read_rows
 from qtui.envs.options import brief, read_options
 from qtui.envs.paths import typed_path
@@ -19,7 +20,7 @@ MAX_BYTES = 2_000_000
 _MAP_KEY = re.compile(r"""^[ \t]*+["']?map["']?[ \t]*=""", re.MULTILINE | re.IGNORECASE)
 
 
-def read_map(path: str | PathLike[str]) -> GridMap:
+def read_map(path: str | PathLike[str], options: Mapping[str, Any] = {}) -> GridMap:
     file = Path(path)
     try:
         with typed_path(file).open("rb") as stream:
@@ -33,17 +34,24 @@ def read_map(path: str | PathLike[str]) -> GridMap:
         except UnicodeDecodeError as error:
             line = data.count(b"\n", 0, error.start) + 1
             raise InputError(f"line {line} is not UTF-8 text. Save the map as UTF-8.") from None
-        return parse_map(text, toml=file.suffix.lower() == ".toml")
+        return parse_map(text, options, toml=file.suffix.lower() == ".toml")
 
 
-def parse_map(text: str, *, toml: bool = False) -> GridMap:
-    """Text with a `map =` line is TOML, whatever `toml` says."""
+def parse_map(text: str, options: Mapping[str, Any] = {}, *, toml: bool = False) -> GridMap:
+    """`options` are rules and a `legend`. Text with a `map =` line is TOML, whatever `toml` says."""
+    for name in options.keys() - {"legend", *RULE_NAMES}:
+        raise unknown("option", name[:80], (*RULE_NAMES, "legend"))
+    rules = dict(options)
+    legend = parse_legend(rules.pop("legend", {}))
     _check_size(len(text))
     text = re.sub(r"\r+\n?", lambda end: "\n" if end[0][-1] == "\n" else "\n" * len(end[0]), text)
     text = text.removeprefix("\ufeff")
-    grid = _from_toml(text) if toml or _MAP_KEY.search(text) else GridMap(rows=_rows(text, text))
+    if toml or _MAP_KEY.search(text):
+        grid = _from_toml(text, legend)
+    else:
+        grid = GridMap(rows=_rows(text, text, (), legend))
     grid.check_start()
-    return grid
+    return grid.with_rules(rules)
 
 
 def _check_size(size: int) -> None:
@@ -51,7 +59,7 @@ def _check_size(size: int) -> None:
         raise InputError(f"A map file can have at most {MAX_BYTES // 10**6} MB, and 256×256 cells.")
 
 
-def _from_toml(text: str) -> GridMap:
+def _from_toml(text: str, legend: Legend) -> GridMap:
     try:
         table = _with_lower_case_keys(tomllib.loads(text))
     except RecursionError:
@@ -59,15 +67,17 @@ def _from_toml(text: str) -> GridMap:
     except ValueError as error:
         raise InputError(f"This is not valid TOML: {str(error)[:200]}.") from None
     for name in table:
-        if name not in (known := ("map", "cells", *RULE_NAMES)):
+        if name not in (known := ("map", "cells", "legend", *RULE_NAMES)):
             raise InputError(f"{_line_of(name, text)}{unknown('key', name[:80], known)}")
     cells = _own_cells(table.pop("cells", {}))
+    with _prefixed(_line_of("legend", text)):
+        legend = {**parse_legend(table.pop("legend", {})), **legend}
     lines = table.pop("map", None)
     if isinstance(lines, list) and all(isinstance(line, str) for line in lines):
         lines = "\n".join(lines)
     if not isinstance(lines, str):
         raise InputError('A .toml map needs its grid as text under map, such as map = """SFFG""".')
-    grid = GridMap(rows=_rows(lines, text, cells), cells=cells)
+    grid = GridMap(rows=_rows(lines, text, cells, legend), cells=cells)
     for name, value in table.items():
         with _prefixed(_line_of(name, text)):
             grid = grid.with_rules({name: value})
@@ -96,9 +106,9 @@ def _with_lower_case_keys(table: Mapping[str, Any]) -> dict[str, Any]:
     return lowered
 
 
-def _rows(lines: str, file_text: str, own_letters: Iterable[str] = ()) -> tuple[str, ...]:
+def _rows(lines: str, file_text: str, own_letters: Iterable[str], legend: Legend) -> tuple[str, ...]:
     try:
-        return read_rows(lines, own_letters)
+        return read_rows(lines, own_letters, legend)
     except Misread as fault:
         key = _MAP_KEY.search(file_text)
         start = file_text.find(lines, key.end() if key else 0)

@@ -208,3 +208,61 @@ def test_a_markdown_tables_rule_is_never_taken_for_floor():
     assert parse_map("| S | F |\n|---|:-:|\n| F | G |").rows == ("SF", "FG")
     with pytest.raises(InputError, match=r"(?i)line 2.*Markdown"):
         parse_map("|S|F|\n|-|-|\n|F|G|")
+
+
+ROOM = ("#####", "#SFF#", "#F#G#", "#####")
+
+
+@pytest.mark.parametrize(
+    ("text", "legend"),
+    [
+        ("#####\n#S  #\n# #G#\n#####", ""),
+        ("My small room\n\n  #####  \r\n  #S  #\r\n  # #G#  \r\n  #####", ""),
+        ("# # # # #\n# S     #\n#   # G #\n# # # # #", ""),
+        ('map = """\n#####\n#S  #\n# #G#\n#####\n"""', ""),
+        ("wwwww\nwa--w\nw-wgw\nWWWWW", "w:wall,a:start"),
+        ("█████\n█S  █\n█ █E█\n█████", "█:wall, E:Goal"),
+        ("+---+\n|S  |\n| oG|\n+---+", "+:wall,-:wall,|:wall,o:wall"),
+        ("11111\n12001\n10131\n11111", "1:wall,0:floor,2:start,3:goal"),
+        ("1 1 1 1 1\n1 S 0 0 1\n1 0 1 G 1\n1 1 1 1 1", "1:wall,0:floor"),
+        ("-1,-1,-1,-1,-1\n-1,1,0,0,-1\n-1,0,-1,10,-1\n-1,-1,-1,-1,-1", "-1:wall,0:floor,1:start,10:goal"),
+        ("1.0 1.0 1.0 1.0 1.0\n1. 2. 0. 0. 1.\n1 0e+00 1 3 1\n1 1 1 1 1", "1:wall,0:floor,2:start,3:goal"),
+        (
+            "maze = np.array([[1,1,1,1,1],  # 1 is a wall\n [1,2,0,0,1], [1,0,1,3,1], [1,1,1,1,1]])",
+            {1: "wall", 0: "floor", 2: "start", 3: "goal"},
+        ),
+        ('["#####", "#S  #", "# #G#", "#####"]', "space:floor"),
+        ('legend = "x:wall"\nmap = ["xxxxx", "xa..x", "x.xGx", "xxxxx"]', "a:start"),
+    ],
+)
+def test_a_maze_in_another_alphabet(text, legend):
+    assert parse_map(text, {"legend": legend}) == GridMap(rows=ROOM)
+
+
+def test_an_opening_in_a_side_wall_is_floor():
+    assert parse_map("####\n S #\n#G  \n####").rows == ("####", "FSF#", "#GFF", "####")
+
+
+@pytest.mark.parametrize(
+    ("text", "legend", "message"),
+    [
+        ("0 0 1\n1 0 0", "", r"--set 'legend=0:\?,1:\?' with .*wall.* type S and G"),
+        ("[[0., -1.], [0., 0.]]", "", r"legend=0:\?,-1:\?'"),
+        ("www\na-g", "w:wall", r"line 2, column 1: 'a' .*legend=w:wall,a:\?'"),
+        ("0 0 1\n1 0 0", "0:floor,1:wall", "no start: type S into a cell, and G"),
+        ("#####\n#S G#\n# #\n#####", "", "line 3, column 4: this row has 3 cells"),
+        ("SG", "1:wal", "Did you mean 'wall'"),
+        ("SG", "1:?", "Choose from: start, floor"),
+        ("SG", "1:wall,1:floor", "two meanings"),
+        ("SG", "wall", "legend must be pairs"),
+    ],
+)
+def test_a_refused_maze_is_told_what_to_add(text, legend, message):
+    with pytest.raises(InputError, match=message):
+        parse_map(text, {"legend": legend})
+
+
+def test_a_legend_is_an_option_beside_the_rules(tmp_path):
+    (tmp_path / "maze.txt").write_text("2 0 0 3")
+    world = open_world(tmp_path / "maze.txt", {"legend": "0:floor,2:start,3:goal", "goal_reward": 2})
+    assert start_value(world, 0.9) == pytest.approx(2 * 0.81)
