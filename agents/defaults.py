@@ -51,6 +51,8 @@ def defaults_for(world: World) -> tuple[Settings, int]:
     slips = world.model and world.model.stochastic
     known = {} if "desc" in world.options else _WITH_OR_WITHOUT | ({} if slips else _WITHOUT_SLIPS)
     settings, episodes = known.get((world.name, world.shape[0])) or _by_kind(world)
+    if world.gamma is not None:
+        settings = settings | {"gamma": world.gamma}
     return Settings(**settings, max_steps=world.time_limit, decay_episodes=episodes), episodes
 
 
