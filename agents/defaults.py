@@ -47,7 +47,7 @@ _SMALL, _LARGE = 16, 1024  # states
 
 
 def defaults_for(world: World) -> tuple[Settings, int]:
-    """The settings, and the episodes that `train` runs unless it is told otherwise."""
+    """The settings, and the episodes that `train` runs by default."""
     slips = world.model and world.model.stochastic
     known = {} if "desc" in world.options else _WITH_OR_WITHOUT | ({} if slips else _WITHOUT_SLIPS)
     settings, episodes = known.get((world.name, world.shape[0])) or _by_kind(world)

@@ -33,7 +33,9 @@ def save_table(world: World, q: Floats, path: Path) -> None:
 def _as_csv(world: World, q: Floats) -> str:
     text, placed = io.StringIO(), bool(world.place(0))
     writer = csv.writer(text, lineterminator="\n")
-    writer.writerow([STATE, *[PLACE] * placed, *(as_cell(action.name) for action in world.actions)])
+    writer.writerow(
+        [STATE, *([PLACE] if placed else []), *(as_cell(action.name) for action in world.actions)]
+    )
     for state, row in enumerate(q.tolist()):
         # In brackets, since a spreadsheet may take 2,3 for a number.
         place = [f"({as_cell(world.place(state).strip('()'))})"] if placed else []

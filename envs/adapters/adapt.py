@@ -12,9 +12,9 @@ import numpy as np
 
 from qtui.envs.adapters import grids, probing, wrappers
 from qtui.envs.adapters.appearance import Appearance, appearance_of
+from qtui.envs.adapters.live_env import LiveEnv
 from qtui.envs.adapters.numbering import numberings
 from qtui.envs.adapters.plain import plain_text
-from qtui.envs.adapters.stepped import LiveEnv
 from qtui.envs.adapters.table import UnusableTable, declared_start, read_table
 from qtui.envs.adapters.user_errors import reporting_errors
 from qtui.envs.adapters.world_env import WorldEnv

@@ -17,7 +17,7 @@ import gymnasium
 from gymnasium.envs.registration import load_env_creator
 
 from qtui.envs.adapters.adapt import env_world
-from qtui.envs.adapters.stepped import LiveEnv
+from qtui.envs.adapters.live_env import LiveEnv
 from qtui.envs.adapters.user_errors import reporting_errors
 from qtui.envs.errors import InputError, unknown
 from qtui.envs.ids import current_id

@@ -8,6 +8,7 @@ from time import perf_counter
 from typing import Self
 
 from qtui.agents.loop.records import Records
+from qtui.agents.progress import Progress, carry_on
 from qtui.agents.scripts.checker.checker import Checker
 from qtui.agents.scripts.checker.findings import Finding, Intent
 from qtui.agents.scripts.probe.follower import Ending
@@ -19,7 +20,7 @@ from qtui.agents.scripts.timeline.recording import Recording
 from qtui.agents.settings import LARGEST, Settings
 from qtui.agents.timeline.breakpoints import Hit, still_valid
 from qtui.agents.timeline.frame import Frame, GammaOrigin
-from qtui.agents.timeline.timeline import Cell, Progress, carry_on
+from qtui.agents.timeline.timeline import Cell
 from qtui.envs.errors import InputError
 
 _SLICE = 0.025  # seconds that the script runs between looks at the keys

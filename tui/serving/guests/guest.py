@@ -17,7 +17,7 @@ from qtui.tui.debugger.player import Player
 from qtui.tui.screens.command import Power
 from qtui.tui.serving.limits import VisitEnd
 from qtui.tui.serving.offer import Offer
-from qtui.tui.serving.presenting.follower import PresenterFeed
+from qtui.tui.serving.presenting.feed import PresenterFeed
 
 _NICENESS = 5  # the server and the presenter go first
 
@@ -62,9 +62,9 @@ def _learn(context: GuestContext, debugger: Debugger) -> VisitEnd:
 def _watch(context: GuestContext) -> VisitEnd:
     assert context.join_socket is not None
     try:
-        follower = PresenterFeed.through(socket.socket(fileno=context.join_socket), context.frame_seconds)
+        feed = PresenterFeed.through(socket.socket(fileno=context.join_socket), context.frame_seconds)
     except (OSError, EOFError):
         return VisitEnd.CLOSED
-    app = make_app(follower, Power.NONE, ascii_only=context.offer.ascii_only, dark=context.offer.dark)
+    app = make_app(feed, Power.NONE, ascii_only=context.offer.ascii_only, dark=context.offer.dark)
     app.run()
     return VisitEnd.CRASH if app.return_code else VisitEnd.QUIT

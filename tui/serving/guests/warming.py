@@ -13,7 +13,7 @@ from qtui.tui.debugger.analysis import Analysis
 from qtui.tui.debugger.debugger import Debugger
 from qtui.tui.debugger.insight import Insight, Interest
 from qtui.tui.serving.guests.template import TemplateConfig
-from qtui.tui.serving.presenting.follower import PresenterFeed
+from qtui.tui.serving.presenting.feed import PresenterFeed
 
 _PACKAGES = (
     "qtui.tui.screens.dialogs",

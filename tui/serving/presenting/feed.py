@@ -33,23 +33,23 @@ class PresenterFeed:
         self.scene, self.insight = scene, Insight()
         self._interest = Interest()
         self._closed, self._sending = threading.Event(), threading.Lock()
-        self._feed: socket.socket | None = None
+        self._socket: socket.socket | None = None
         self._thread: threading.Thread | None = None
 
     @classmethod
     def through(cls, join_socket: socket.socket, frame_seconds: Callable[[], float]) -> Self:
-        feed, theirs = socket.socketpair()
-        receiver = Receiver(feed.makefile("rb"))
+        connection, theirs = socket.socketpair()
+        receiver = Receiver(connection.makefile("rb"))
         with join_socket, theirs:
             socket.send_fds(join_socket, [b"+"], [theirs.fileno()])
         receiver.read()
-        follower = cls(receiver.latest["scene"])
-        follower._feed = feed
-        follower._adopt(receiver)
-        follower._thread = threading.Thread(
-            target=follower._follow, args=(receiver, frame_seconds), name="follower", daemon=True
+        feed = cls(receiver.latest["scene"])
+        feed._socket = connection
+        feed._adopt(receiver)
+        feed._thread = threading.Thread(
+            target=feed._follow, args=(receiver, frame_seconds), name="presenter feed", daemon=True
         )
-        return follower
+        return feed
 
     def _follow(self, receiver: Receiver, frame_seconds: Callable[[], float]) -> None:
         try:
@@ -74,8 +74,8 @@ class PresenterFeed:
 
     def _request(self) -> None:
         with self._sending, suppress(OSError):
-            if self._feed:
-                self._feed.sendall(encode_interest(self._interest))
+            if self._socket:
+                self._socket.sendall(encode_interest(self._interest))
 
     def start(self) -> None:
         if self._thread:
