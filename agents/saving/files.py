@@ -4,12 +4,15 @@ import errno
 import os
 import secrets
 import shutil
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
 from qtui.envs.errors import InputError
+
+_ABANDONED_AFTER = 600  # seconds for which nothing has been written to a draft
 
 
 @contextmanager
@@ -37,6 +40,15 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
             with suppress(OSError):  # there is no old file, or no modes on this disk
                 shutil.copymode(target, draft)
             draft.replace(target)
+        _remove_abandoned_drafts(target.parent)
+
+
+def _remove_abandoned_drafts(folder: Path) -> None:
+    """A process that is killed in mid-save leaves one."""
+    for draft in folder.glob(f".qtui-{'[0-9a-f]' * 16}.part"):
+        with suppress(OSError):
+            if time.time() - draft.stat().st_mtime > _ABANDONED_AFTER:
+                draft.unlink()
 
 
 def check_writable(path: Path) -> None:

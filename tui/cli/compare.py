@@ -21,17 +21,19 @@ from qtui.agents.experiments.rows import rows_of
 from qtui.agents.experiments.study import USUAL_RUNS, set_up_study
 from qtui.agents.notation import counted
 from qtui.agents.saving.files import replacing
+from qtui.agents.saving.kinds import COMPARISON, PICTURE
 from qtui.agents.saving.tables import load_table
 from qtui.envs.catalog import parse_option
 from qtui.envs.paths import typed_path
 from qtui.envs.world import World
 from qtui.tui.cli.compare_report import caption, report
 from qtui.tui.cli.options import given, load_option, setting_options
-from qtui.tui.cli.outputs import if_a_file, output_path
+from qtui.tui.cli.outputs import output_path, write_output
 from qtui.tui.cli.printing import print_lines
-from qtui.tui.cli.progress import Stopped, progress_bar, stoppable
+from qtui.tui.cli.progress import progress_bar
 from qtui.tui.drawing.chart_image import check_picture, save_picture
 from qtui.tui.terminal.messages import say
+from qtui.tui.terminal.signals import HeldSignals, Stopped
 
 _POLL_SECONDS = 0.1
 
@@ -63,8 +65,8 @@ def command(
     With no list and no algorithm, it is Q-learning against Sarsa. Ctrl-C keeps the runs that finished.
     """
     atexit.register(gc.freeze)  # collecting Numba's objects on the way out takes a sixth of a short job
-    csv_path = output_path("--csv", csv_name, {if_a_file(world): "the map", load_q: "the starting table"})
-    plot_path = output_path("--plot", plot_name, {csv_path: "the numbers"})
+    csv_path = output_path("--csv", csv_name, COMPARISON)
+    plot_path = output_path("--plot", plot_name, PICTURE, {csv_path: "the numbers"})
     if plot_path:
         check_picture(plot_path)
     study = set_up_study(world, preset, dict(map(parse_option, options)), given(settings), runs, episodes)
@@ -77,19 +79,21 @@ def command(
 
     opener = _opener(world, opened, options, load_q)
     # Both files are tried, and the report printed, even if one of those or the world itself fails.
-    with ExitStack() as afterwards:
+    with ExitStack() as printing, HeldSignals() as signals, ExitStack() as saving:
         try:
-            return _watch(experiment)
+            return _watch(experiment, signals)
         finally:
             parts = experiment.results
+
+            def draw(path: Path) -> None:
+                save_picture(path, study.title, caption(parts), study.charts(parts, FINE))
+
             if parts[0].runs:
-                afterwards.callback(lambda: print_lines(report(study, parts, opener)))
+                printing.callback(lambda: print_lines(report(study, parts, opener)))
                 if plot_path:
-                    afterwards.callback(
-                        save_picture, plot_path, study.title, caption(parts), study.charts(parts, FINE)
-                    )
+                    saving.callback(write_output, plot_path, draw, signals)
                 if csv_path:
-                    afterwards.callback(_save_csv, parts[0], csv_path)
+                    saving.callback(write_output, csv_path, lambda path: _save_csv(parts[0], path), signals)
 
 
 def _opener(typed: str | None, world: World, options: tuple[str, ...], load_q: str | None) -> list[str]:
@@ -100,7 +104,7 @@ def _opener(typed: str | None, world: World, options: tuple[str, ...], load_q: s
     return [*words, "--load-q", load_q] if load_q else words
 
 
-def _watch(experiment: Experiment) -> int:
+def _watch(experiment: Experiment, signals: HeldSignals) -> int:
     began = monotonic()
 
     def status() -> tuple[float, str]:
@@ -108,7 +112,7 @@ def _watch(experiment: Experiment) -> int:
         return done / total, f"{done:,} of {counted(total, 'run')} · {monotonic() - began:.0f} s"
 
     try:
-        with stoppable() as check, progress_bar(status) as draw:
+        with signals.stoppable() as check, progress_bar(status) as draw:
             experiment.start()
             while not experiment.wait(_POLL_SECONDS):
                 check()

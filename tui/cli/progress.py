@@ -1,44 +1,16 @@
-"""A long job on the command line: how far it is, and stopping it cleanly."""
+"""A long job on the command line: how far it is."""
 
 import shutil
-import signal
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from time import monotonic
 
 from qtui.tui.drawing.spelling import in_ascii
-from qtui.tui.terminal.messages import can_show_unicode
+from qtui.tui.terminal.messages import can_show_unicode, silence_lost_terminal
 
 _SECONDS_A_FRAME = 0.1
 _BAR_WIDTH = 24
-
-
-class Stopped(Exception):
-    def __init__(self, signal_number: int) -> None:
-        self.status = 128 + signal_number
-
-
-@contextmanager
-def stoppable() -> Iterator[Callable[[], None]]:
-    """Gives a function that raises `Stopped` after Ctrl-C or SIGTERM. A second signal raises at once."""
-    received: list[int] = []
-
-    def note(number: int, frame: object) -> None:
-        if received:
-            raise Stopped(number)
-        received.append(number)
-
-    def check() -> None:
-        if received:
-            raise Stopped(received[0])
-
-    before = {number: signal.signal(number, note) for number in (signal.SIGINT, signal.SIGTERM)}
-    try:
-        yield check
-    finally:
-        for number, handler in before.items():
-            signal.signal(number, handler)
 
 
 @contextmanager
@@ -62,5 +34,8 @@ def progress_bar(status: Callable[[], tuple[float, str]]) -> Iterator[Callable[[
 
 def _overwrite(text: str) -> None:
     text = text if can_show_unicode(sys.stderr) else in_ascii(text)
-    sys.stderr.write(f"\r{text[: shutil.get_terminal_size().columns - 1]}\x1b[K")
-    sys.stderr.flush()
+    try:
+        sys.stderr.write(f"\r{text[: shutil.get_terminal_size().columns - 1]}\x1b[K")
+        sys.stderr.flush()
+    except OSError:  # the terminal was closed, and the job may have been told to go on
+        silence_lost_terminal()

@@ -6,9 +6,10 @@ from typing import Any
 
 import click
 
+from qtui.agents.saving.kinds import names_a_saved_run
 from qtui.envs.errors import InputError
 from qtui.tui.cli.options import load_option, resumed, setting_options, timeline_from
-from qtui.tui.cli.watch import app_options, is_saved, need_unix, parse_speed
+from qtui.tui.cli.watch import app_options, need_unix, parse_speed
 from qtui.tui.debugger.debugger import Debugger
 from qtui.tui.serving.limits import Limits
 from qtui.tui.serving.offer import Offer
@@ -62,9 +63,10 @@ def command(
         not light,
         Limits(guests=max_guests),
     )
-    if is_saved(world) and not present:
+    saved = world is not None and names_a_saved_run(world)
+    if saved and not present:
         raise InputError("Guests start a new run. To show them a saved one, add --present.")
-    debugger = Debugger(resumed(world, None, **choices), offer.speed) if is_saved(world) else offer.debugger()
+    debugger = Debugger(resumed(world, None, **choices), offer.speed) if saved else offer.debugger()
 
     from qtui.tui.serving.hosting import host_guests, open_endpoint
 

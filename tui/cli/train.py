@@ -11,6 +11,7 @@ import click
 from qtui.agents.notation import counted
 from qtui.agents.run.duel import runs_in
 from qtui.agents.run.run import Run
+from qtui.agents.saving.kinds import SAVED_RUN, TABLE, names_a_saved_run
 from qtui.agents.saving.run_file import SUFFIX, save_run
 from qtui.agents.saving.tables import save_table
 from qtui.agents.settings import parse_count
@@ -18,12 +19,13 @@ from qtui.agents.setups import episodes_for
 from qtui.agents.timeline.breakpoints import Hit
 from qtui.envs.errors import InputError
 from qtui.tui.cli.options import break_option, load_option, resumed, setting_options, setup_from, started
-from qtui.tui.cli.outputs import if_a_file, output_path
+from qtui.tui.cli.outputs import output_path, write_output
 from qtui.tui.cli.printing import print_json, print_lines
-from qtui.tui.cli.progress import Stopped, progress_bar, stoppable
+from qtui.tui.cli.progress import progress_bar
 from qtui.tui.cli.train_report import as_data, as_lines
 from qtui.tui.drawing.numbers import short
 from qtui.tui.terminal.messages import say
+from qtui.tui.terminal.signals import HeldSignals, Stopped
 
 
 @click.command()
@@ -62,11 +64,8 @@ def command(
         raise InputError("Give --break or --no-break, not both.")
     unit, typed = ("episodes", episodes) if steps is None else ("steps", steps)
     count = None if typed is None else parse_count(unit, typed)
-    world = if_a_file(setup["world"])
-    run_path = output_path("--save", save, {world: "the map"})
-    table_path = output_path(
-        "--csv", csv, {world: "the map", run_path: "the saved run", setup["resume"]: "the saved run"}
-    )
+    run_path = output_path("--save", save, SAVED_RUN)
+    table_path = output_path("--csv", csv, TABLE, {run_path: "the saved run"})
     with redirect_stdout(sys.stderr):  # whatever a user's own environment prints
         run, usual_episodes = _run_from(**setup)
     for note in run.world.notes:
@@ -76,12 +75,15 @@ def command(
     # Both files are tried, and the table printed, even if one of those or the world itself fails.
     with ExitStack() as afterwards:
         afterwards.callback(lambda: _print(run, hit, as_json))
+        signals = afterwards.enter_context(HeldSignals())
         if table_path:
-            afterwards.callback(lambda: save_table(run.world, run.q, table_path))
+            afterwards.callback(
+                write_output, table_path, lambda path: save_table(run.world, run.q, path), signals
+            )
         if run_path:
-            afterwards.callback(save_run, run, run_path)
+            afterwards.callback(write_output, run_path, lambda path: save_run(run, path), signals)
         try:
-            hit = _learn(run, unit, usual_episodes if count is None else count, no_break)
+            hit = _learn(run, unit, usual_episodes if count is None else count, no_break, signals)
         except Stopped as stop:
             status = stop.status
             say(f"Stopped after {counted(run.step, 'step')}.")
@@ -98,7 +100,7 @@ def _run_from(
     **settings: Any,
 ) -> tuple[Run, int]:
     """The run, and how many episodes its preset or world needs."""
-    if world and world.lower().endswith(SUFFIX):
+    if world and names_a_saved_run(world):
         raise InputError(f"{world} is a saved run. To go on with it, use --resume {world}.")
     if resume is None:
         setup = setup_from(world, preset, options, **settings)
@@ -111,9 +113,13 @@ def _run_from(
     return run, episodes_for(run.world, run.preset)
 
 
-def _learn(run: Run, unit: str, count: int, no_break: bool) -> Hit | None:
+def _learn(run: Run, unit: str, count: int, no_break: bool, signals: HeldSignals) -> Hit | None:
     breakpoints = run.breakpoints
-    with stoppable() as check, progress_bar(_status(run, unit, count)) as draw, redirect_stdout(sys.stderr):
+    with (
+        signals.stoppable() as check,
+        progress_bar(_status(run, unit, count)) as draw,
+        redirect_stdout(sys.stderr),
+    ):
 
         def progress() -> None:
             check()

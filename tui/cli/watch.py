@@ -11,6 +11,7 @@ from typing import Any
 import click
 
 from qtui.agents.run.run import Run
+from qtui.agents.saving.kinds import names_a_saved_run
 from qtui.agents.settings import parse_count
 from qtui.envs.errors import InputError
 from qtui.tui.cli.main import SUBCOMMANDS
@@ -31,12 +32,8 @@ def parse_speed(text: str) -> float:
     raise InputError(f"speed must be max, or a whole number of steps a second from 1 up, not {text!r}.")
 
 
-def is_saved(world: str | None) -> bool:
-    return bool(world and world.lower().endswith(".qtui"))
-
-
 def _world_and_run(names: tuple[str, ...]) -> tuple[str | None, str | None]:
-    worlds, runs = ([name for name in names if is_saved(name) == saved] for saved in (False, True))
+    worlds, runs = ([name for name in names if names_a_saved_run(name) == saved] for saved in (False, True))
     if len(worlds) > 1 or len(runs) > 1:
         raise InputError(f"Name one world or saved run, not {' and '.join(map(repr, names))}.")
     return next(iter(worlds), None), next(iter(runs), None)

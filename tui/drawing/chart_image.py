@@ -9,6 +9,7 @@ import numpy as np
 
 from qtui.agents.experiments.charts import Chart
 from qtui.agents.saving.files import replacing
+from qtui.agents.saving.kinds import PICTURE_AUTHOR
 from qtui.envs.errors import InputError
 
 if TYPE_CHECKING:
@@ -54,7 +55,9 @@ def save_picture(path: Path, title: str, caption: str, charts: Sequence[Chart]) 
             caption += " · 95% intervals"
         figure.supxlabel(caption, fontsize=8, color="#555555", wrap=True)
         with replacing(path) as file:
-            figure.savefig(file, format=path.suffix.lower()[1:], dpi=200)
+            figure.savefig(
+                file, format=path.suffix.lower()[1:], dpi=200, metadata={"Creator": PICTURE_AUTHOR}
+            )
 
 
 def _draw(axes: "Axes", chart: Chart) -> None:

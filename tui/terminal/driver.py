@@ -10,7 +10,6 @@ import select
 import signal
 from collections.abc import Callable
 from contextlib import suppress
-from pathlib import Path
 from time import monotonic
 from typing import TYPE_CHECKING, Any
 
@@ -18,6 +17,7 @@ from textual import events
 from textual.drivers.linux_driver import LinuxDriver
 
 from qtui.tui.terminal.internals import SYNC_END, SYNC_START, XTermParser, write_in_full_colour
+from qtui.tui.terminal.messages import silence_lost_terminal
 from qtui.tui.terminal.pacer import Pacer
 from qtui.tui.terminal.screen_diff import ScreenDiff, is_frame
 from qtui.tui.terminal.writer import Writer
@@ -25,7 +25,7 @@ from qtui.tui.terminal.writer import Writer
 if TYPE_CHECKING:
     from qtui.tui.terminal.terminal_app import TerminalApp
 
-_STDOUT, _STDERR = 1, 2
+_STDOUT = 1
 _POLL = 0.05  # seconds
 _WAIT_FOR_ANSWERS, _WAIT_FOR_OUTPUT = 2.0, 1.0  # seconds, on the way out
 
@@ -108,12 +108,7 @@ class TerminalDriver(LinuxDriver):
             return None
 
     def _lose_terminal(self) -> None:
-        with Path(os.devnull).open("wb") as nowhere:
-            for descriptor in (_STDOUT, _STDERR):
-                try:
-                    os.write(descriptor, b"")
-                except OSError:  # so would every later message, and Python's last flush
-                    os.dup2(nowhere.fileno(), descriptor)
+        silence_lost_terminal()
         self._leave()
 
     def _leave(self) -> None:
