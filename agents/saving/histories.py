@@ -24,12 +24,16 @@ _CHECKPOINT_BYTES = 8_000_000  # unpacked; the first and the present one are kep
 
 
 class SavedChange(Struct):
+    """A `Change` in the file's header, with its world as a place in the file's list."""
+
     step: Count
     world: Count
     settings: Settings
 
 
 class SavedRun(Struct):
+    """A run's entry in the file's header."""
+
     step: Count
     furthest: Count
     preset: str

@@ -25,7 +25,7 @@ class ScriptScreen(MainScreen):
         self._debugger = debugger
         self._turned_to, self._asked = "", 0
 
-    async def on_main_screen_changed(self) -> None:  # type: ignore[override]
+    async def on_main_screen_scene_changed(self) -> None:  # type: ignore[override]
         """Textual calls the base class's handler next, which draws."""
         scene = self.source.scene
         script = scene.script

@@ -95,7 +95,7 @@ def command(
         offer = Offer(
             partial(timeline_from, world, **choices), steps_a_second, running, ascii_only, not light
         )
-        offer.debugger()  # a mistake in the options is told plainly, before anything starts
+        offer.debugger()  # a mistake in the options is reported plainly, before anything starts
         return host_one_guest(offer)
 
     gc.set_threshold(_OBJECTS_AT_START)  # until `launch` sets its own

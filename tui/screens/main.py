@@ -1,4 +1,4 @@
-"""The screen with the three panes: commands go up from it, and scenes come down to it."""
+"""The main screen, which runs commands and draws scenes."""
 
 import asyncio
 from collections.abc import Callable, Sequence
@@ -32,9 +32,11 @@ _PATIENCE = 0.05  # seconds
 class MainScreen(Screen[None]):
     """The three panes, and the keys of the commands in `groups`."""
 
-    class Changed(Message):
+    class SceneChanged(Message):
+        """The source has a new scene or insight."""
+
         def can_replace(self, message: Message) -> bool:
-            return isinstance(message, MainScreen.Changed)
+            return isinstance(message, MainScreen.SceneChanged)
 
     def __init__(self, source: SceneSource, powers: Power, groups: Sequence[Group]) -> None:
         super().__init__(id="_default")
@@ -52,7 +54,7 @@ class MainScreen(Screen[None]):
         yield self.surface
 
     def on_mount(self) -> None:
-        self.source.on_change = lambda: self.post_message(self.Changed())
+        self.source.on_change = lambda: self.post_message(self.SceneChanged())
         self.source.on_crash = lambda error: self.call_later(_raise, error)
         self.call_after_refresh(self._start_source)
 
@@ -65,7 +67,7 @@ class MainScreen(Screen[None]):
     def on_unmount(self) -> None:
         self.source.close()
 
-    def on_main_screen_changed(self) -> None:
+    def on_main_screen_scene_changed(self) -> None:
         self.surface.redraw()
 
     @property
