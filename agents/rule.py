@@ -2,10 +2,13 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 from qtui.agents.explain.lines import Line, Mark, UpdateContext, other_writes
-from qtui.agents.loop.steps import Learn
+from qtui.agents.loop.arguments import Choose, Learn, choosing_by, learning_by, wanted_by
+from qtui.agents.loop.bootstraps import Bootstrap
+from qtui.agents.loop.exploration import EXPLORATIONS
+from qtui.agents.loop.records import Choice
 from qtui.agents.settings import Settings
 from qtui.envs.world import Floats
 
@@ -18,17 +21,39 @@ def _no_tables(memory: Any) -> Mapping[str, Floats]:
     return {}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Rule:
-    """An update rule: how it learns, how its updates are explained, and what it needs."""
+    """An algorithm. Its `update` and `choose` name the arguments that they want; see `loop/arguments.py`."""
 
     title: str
     summary: str
-    learn: Learn
+    update: Callable[..., Any]  # returns the target of Q[s, a] if there is a `bootstrap`, and else a Backup
     explain: Callable[[UpdateContext], Iterable[Line]]  # from the target on
-    chooses_first: bool = False  # its next action, before it learns
-    on_policy: bool = False  # it learns the values of its own exploring policy
+    bootstrap: Bootstrap | None = None
+    choose: Callable[..., Choice] | None = (
+        None  # the policy that it follows, if not the settings' exploration
+    )
+    heads_for: Literal["best policy", "policy followed", "unknown"] = "best policy"  # whose values it learns
     settings: tuple[str, ...] = ()  # beyond those that every rule has
+    memory: str = "memory"  # the name by which its functions ask for what `new_memory` makes
     new_memory: Callable[[Floats, Settings], Any] = _no_memory  # a NamedTuple of arrays
+    tables: Callable[[Any], Mapping[str, Floats]] = _no_tables  # those in its memory that are shaped like Q
     marks: Callable[[UpdateContext], Iterable[Mark]] = other_writes
-    tables: Callable[[Any], Mapping[str, Floats]] = _no_tables
+
+    @property
+    def chooses_first(self) -> bool:
+        """Whether it chooses its next action before it learns."""
+        return "a2" in wanted_by(self.update)
+
+    @property
+    def on_policy(self) -> bool:
+        return self.heads_for == "policy followed"
+
+    @property
+    def learn(self) -> Learn:
+        """`update`, as the loop calls it."""
+        return learning_by(self.update, self.bootstrap, self.memory)
+
+    def policy(self, exploration: str) -> Choose:
+        """How it chooses, as the loop calls it."""
+        return choosing_by(self.choose or EXPLORATIONS[exploration].choose, self.memory)

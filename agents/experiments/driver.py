@@ -23,6 +23,7 @@ from qtui.agents.loop.records import (
     Records,
     Table,
 )
+from qtui.agents.loop.steps import Loop
 from qtui.agents.run.env_replay import EnvReplay
 from qtui.agents.run.learner import first_snapshot, hyperparameters_of, loop_for
 from qtui.envs.world import Bools, Floats, World
@@ -59,8 +60,9 @@ def learn(plan: Plan, variant: int, runs: range, tables: int, stop: Bools) -> tu
     )  # fmt: skip
     source = world if live else dynamics_of(world, settings.seed)
     arguments = source, table, memory, first.stats, hyperparameters_of(settings), job
-    kind = settings.algorithm, settings.exploration, world.shape[1], live
-    drive = _driver_for(*kind) if live else compiler.compiled(("seeds", kind), _driver_for(*kind), arguments)
+    drive = _driver_for(loop_for(settings.algorithm, settings.exploration, world.shape[1], live), live)
+    if not live:
+        drive = compiler.compiled(drive, arguments)
     with np.errstate(over="ignore", invalid="ignore"):
         finished = drive(*arguments)
     return job.curves[:finished], job.tables[:finished]
@@ -78,17 +80,15 @@ def _packed(arrays: Sequence[NDArray[Any]]) -> tuple[Words, list[Any]]:
 
 
 @cache
-def _driver_for(algorithm: str, exploration: str, width: int, live: bool) -> Callable[..., int]:
-    loop = loop_for(algorithm, exploration, width, live)
+def _driver_for(loop: Loop, live: bool) -> Callable[..., int]:
     enter: Callable[[Any, int], tuple[Any, int]] = _enter_live if live else _enter_model
-    slice_steps, stamp = _LIVE_SLICE if live else _SLICE, compiler.source_stamp()
+    slice_steps = _LIVE_SLICE if live else _SLICE
     if not live:
         kernel(loop)
 
     def drive(
         source: Any, table: Table, memory: Any, spare: EpisodeStats, hyper: Hyperparameters, job: Job
     ) -> int:
-        assert table.q.shape[1] == width, stamp
         runs, episodes, _ = job.curves.shape
         for run in range(runs):
             _copy(job.fresh, job.state)
@@ -106,9 +106,7 @@ def _driver_for(algorithm: str, exploration: str, width: int, live: bool) -> Cal
                     _copy(table.q[row], job.tables[run, row])
         return int(runs)
 
-    # Numba names machine code and cache files after the function, so each kind needs its own name.
-    drive.__qualname__ = f"drive_{algorithm}_{exploration}_{width}".replace("-", "_")
-    return drive
+    return compiler.named(drive, "seeds", loop.__qualname__)
 
 
 @kernel

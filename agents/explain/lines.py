@@ -3,8 +3,11 @@
 from collections.abc import Iterable, Iterator
 from typing import Any, Literal, NamedTuple
 
+from qtui.agents.loop.arguments import called_with
 from qtui.agents.loop.backup import td_target
+from qtui.agents.loop.exploration import EXPLORATIONS
 from qtui.agents.loop.records import Backup, Experience, Hyperparameters, Records
+from qtui.agents.loop.steps import next_choice_bits
 from qtui.agents.notation import number, operand, symbol
 from qtui.agents.settings import Settings
 from qtui.envs.world import Floats, World
@@ -59,6 +62,13 @@ class UpdateContext(NamedTuple):
         if self.backup.state == self.experience.next_state:
             row[self.backup.action] = self.backup.old
         return row
+
+    def next_action_if_chosen_first(self) -> int:
+        """The a' that Sarsa would have learned from."""
+        experience = self.experience
+        bits = next_choice_bits(self.hyper, experience.step, experience.truncated)
+        choose, level = EXPLORATIONS[self.settings.exploration].choose, experience.level
+        return int(called_with(choose, row=self.next_row, level=level, epsilon=level, bits=bits).action)
 
     def next_symbol(self, action: int) -> str:
         return symbol(self.world, self.experience.next_state, action)

@@ -1,11 +1,9 @@
-"""The arithmetic that every rule shares, and the one way of writing to the table."""
+"""The one way of writing to the table, and a TD update's arithmetic for those who retrace one."""
 
-from typing import Any, TypeVar
-
-import numpy as np
+from typing import Any, NamedTuple, TypeVar
 
 from qtui.agents.loop.kernel import kernel
-from qtui.agents.loop.records import EVERYTHING, FLIPPED, NONE, WRITTEN, Backup, Experience, Table
+from qtui.agents.loop.records import EVERYTHING, FLIPPED, WRITTEN, Table
 from qtui.agents.loop.rows import flips
 from qtui.envs.world import Floats
 
@@ -22,48 +20,35 @@ def moved_towards(old: Value, target: Value, alpha: Value | float) -> Value:
     return old + alpha * (target - old)
 
 
-@kernel
-def one_step(values: Floats, gamma: float, experience: Experience, source: int, bootstrap: float) -> Backup:
-    """Move the value of the action just taken towards its TD target. Nothing is written yet."""
-    if experience.terminated:
-        source, bootstrap = NONE, 0.0
-    target = td_target(experience.reward, gamma, bootstrap)
-    old = values[experience.state, experience.choice.action]
-    new = moved_towards(old, target, experience.alpha)
-    return Backup(experience.state, experience.choice.action, source, bootstrap, target, old, new)
+class _Writer(NamedTuple):
+    table: Table
+    step: int
+    detail: int
+
+
+_Untyped: Any = _Writer  # a type checker would take `Q[s]` for one of the tuple's own items
 
 
 @kernel
-def next_value(table: Table, experience: Experience) -> float:
-    """Q(s', a'), for a rule that chooses before it learns."""
-    return 0.0 if experience.terminated else table.q[experience.next_state, experience.next_choice.action]
+class Values(_Untyped):  # type: ignore[misc]
+    """Q as a rule sees it. It is indexed like the array, and each write is noted for the debugger."""
+
+    def __getitem__(self, index: int | tuple[int, int]) -> Any:
+        return self.table.q[index]
+
+    def __setitem__(self, cell: tuple[int, int], new: float) -> None:
+        write(self, cell[0], cell[1], new, 1.0)
 
 
 @kernel
-def back_up(table: Table, experience: Experience, cell: Any, bootstrap: float, target: float) -> Backup:
-    """Move the value of an earlier `cell`, a record with a state and an action, towards `target`."""
-    state, action = int(np.int64(cell["state"])), int(np.int64(cell["action"]))
-    old = table.q[state, action]
-    new = moved_towards(old, target, experience.alpha)
-    return apply(
-        table, experience, Backup(state, action, experience.next_choice.action, bootstrap, target, old, new)
-    )
-
-
-@kernel
-def apply(table: Table, experience: Experience, backup: Backup) -> Backup:
-    write(table, experience, backup.state, backup.action, backup.new, 1.0)
-    return backup
-
-
-@kernel
-def write(table: Table, experience: Experience, state: int, action: int, new: float, weight: float) -> None:
-    if experience.detail:
+def write(values: Values, state: int, action: int, new: float, weight: float) -> None:
+    table = values.table
+    if values.detail:
         table.counts[FLIPPED] += 1 if flips(table.q[state], action, new) else 0
-        if experience.detail == EVERYTHING:
+        if values.detail == EVERYTHING:
             _list_write(table, state, action, new, weight)
     table.q[state, action] = new
-    table.written_at[state, action] = experience.step
+    table.written_at[state, action] = values.step
 
 
 @kernel

@@ -1,65 +1,129 @@
 """Compiles kernels with Numba: late, because it takes most of a second to import, and once."""
 
 import hashlib
+import operator
+import re
 import threading
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
+from types import FunctionType
 from typing import Any
 
 from qtui.agents.loop.kernel import not_yet_registered
+
+Function = Callable[..., Any]
 
 # Reference counts and zero-division checks would cost two thirds of the speed.
 _OPTIONS = {"_nrt": False, "error_model": "numpy"}
 
 _lock = threading.Lock()
-_compiled: dict[Hashable, Callable[..., Any]] = {}
-_started: set[Hashable] = set()
+_compiled: dict[Function, Function] = {}
+_started: set[Function] = set()
+
+
+def named(function: Function, *parts: object) -> Function:
+    """Give a closure a name of its own, which is its key in Numba's cache.
+
+    Numba names machine code and cache files after a function, and overlooks edits to what it calls.
+    """
+    function.__qualname__ = re.sub(r"\W", "_", "_".join(map(str, (*parts, _source_stamp()))))
+    return function
 
 
 @cache
-def source_stamp() -> str:
-    """Closed over by what is compiled, since Numba's cache overlooks edits to other files."""
+def _source_stamp() -> str:
     package = Path(__file__).parent.parent
-    digest = hashlib.sha256()
-    for folder in ("loop", "rules"):
-        for path in sorted((package / folder).glob("*.py")):
-            digest.update(path.read_bytes())
-    return digest.hexdigest()
+    return _digest(sorted([*package.glob("loop/*.py"), *package.glob("rules/*.py")]))
 
 
-def compiled(key: Hashable, function: Callable[..., Any], arguments: tuple[Any, ...]) -> Callable[..., Any]:
-    """`function` as machine code for arguments like these. The first call for a `key` waits for it."""
-    if key not in _compiled:
+def _digest(paths: list[Path]) -> str:
+    return hashlib.sha256(b"".join(path.read_bytes() for path in paths)).hexdigest()[:12]
+
+
+def compiled(function: Function, arguments: tuple[Any, ...]) -> Function:
+    """A `named` function as machine code for arguments like these. The first call waits for it."""
+    if function not in _compiled:
         with _lock:
-            if key not in _compiled:
-                _compiled[key] = _compile(function, arguments)
-    return _compiled[key]
+            if function not in _compiled:
+                _compiled[function] = _compile(function, arguments)
+    return _compiled[function]
 
 
-def ready(key: Hashable) -> Callable[..., Any] | None:
-    return _compiled.get(key)
+def ready(function: Function) -> Function | None:
+    return _compiled.get(function)
 
 
-def compile_in_background(key: Hashable, function: Callable[..., Any], arguments: tuple[Any, ...]) -> None:
-    if key not in _started and key not in _compiled:
-        _started.add(key)
-        threading.Thread(
-            target=compiled, args=(key, function, arguments), name="compiler", daemon=True
-        ).start()
+def compile_in_background(function: Function, arguments: tuple[Any, ...]) -> None:
+    if function not in _started and function not in _compiled:
+        _started.add(function)
+        threading.Thread(target=compiled, args=(function, arguments), name="compiler", daemon=True).start()
 
 
-def _compile(function: Callable[..., Any], arguments: tuple[Any, ...]) -> Callable[..., Any]:
+def _compile(function: Function, arguments: tuple[Any, ...]) -> Function:
     import numba
+
+    if numba.config.DISABLE_JIT:  # type: ignore[attr-defined,unused-ignore]
+        return function
+    _register_kernels()
+    types, jit = tuple(map(numba.typeof, arguments)), numba.njit(nogil=True, **_OPTIONS)
+    dispatcher = jit(function)
+    try:
+        _compile_through_cache(dispatcher, types)
+    except (RuntimeError, OSError):  # no folder is writable, or the disk is full
+        dispatcher = jit(function)
+        dispatcher.compile(types)
+    dispatcher.disable_compile()
+    machine_code: Function = dispatcher
+    return machine_code
+
+
+def _compile_through_cache(dispatcher: Any, types: tuple[Any, ...]) -> None:
+    """Numba runs whatever its files hold, so they are kept only while they match a checksum."""
+    dispatcher.enable_caching()
+    folder, name = Path(dispatcher.stats.cache_path), dispatcher.py_func.__qualname__
+    seal = folder / f"{name}.sha256"
+
+    def files() -> list[Path]:
+        return sorted(folder.glob(f"*.{name}-*.nb[ic]"))
+
+    if not seal.exists() or seal.read_bytes() != _digest(files()).encode():
+        for path in files():
+            path.unlink(missing_ok=True)
+    dispatcher.compile(types)
+    if dispatcher.stats.cache_misses:
+        with suppress(OSError):
+            seal.write_text(_digest(files()))
+
+
+def _register_kernels() -> None:
     from numba.extending import register_jitable
 
     while not_yet_registered:
-        register_jitable(forceinline=True, **_OPTIONS)(not_yet_registered.pop())
-    dispatcher = numba.njit(nogil=True, **_OPTIONS)(function)
-    with suppress(RuntimeError):  # no folder is writable, so each start compiles
-        dispatcher.enable_caching()
-    dispatcher.compile(tuple(map(numba.typeof, arguments)))
-    dispatcher.disable_compile()
-    machine_code: Callable[..., Any] = dispatcher
-    return machine_code
+        marked = not_yet_registered.pop()
+        if isinstance(marked, type):
+            for name, method in vars(marked).items():
+                if isinstance(method, FunctionType) and (
+                    name.endswith("etitem__") or not name.startswith("_")
+                ):
+                    _register_method(marked, name, method)
+        else:
+            register_jitable(forceinline=True, **_OPTIONS)(marked)
+
+
+def _register_method(owner: type, name: str, method: Function) -> None:
+    from numba import types
+    from numba.extending import overload, overload_method
+
+    def if_owned(*arguments: Any) -> Function | None:
+        return method if getattr(arguments[0], "instance_class", None) is owner else None
+
+    options = {"forceinline": True, **_OPTIONS}
+    if name == "__getitem__":
+        # It returns rows, which Numba allows only with reference counts. Inlining drops them again.
+        overload(operator.getitem, {"_nrt": True}, strict=False, inline="always")(if_owned)
+    elif name == "__setitem__":
+        overload(operator.setitem, options, strict=False)(if_owned)
+    else:
+        overload_method(types.BaseNamedTuple, name, jit_options=options, strict=False)(if_owned)

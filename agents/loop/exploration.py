@@ -15,13 +15,25 @@ Weight = Callable[[float, RowMax, float], float]
 
 
 class Exploration(NamedTuple):
-    choose: Callable[[Floats, float, Bits], Choice]
+    choose: Callable[..., Choice]  # it names the arguments that it wants, from `arguments.CHOOSING`
     weight: Weight
 
     def chance(self, row: Floats, action: int, level: float) -> float:
         row_max = row_max_of(row)
         weights = [self.weight(value, row_max, level) for value in row[: row_max.actions]]
         return weights[action] / sum(weights) if sum(weights) else math.nan
+
+
+@kernel
+def expected(row: Floats, weight: Weight, level: float) -> float:
+    """Σ π(a)·row[a], where π is the exploring policy."""
+    row_max, weighted, total = row_max_of(row), 0.0, 0.0
+    for action in range(len(row)):
+        if row[action] == row[action]:
+            share = weight(row[action], row_max, level)
+            weighted += share * row[action]
+            total += share
+    return weighted / total if total else row_max.best
 
 
 @kernel
@@ -47,11 +59,11 @@ def boltzmann_weight(value: float, row_max: RowMax, temperature: float) -> float
 
 
 @kernel
-def boltzmann(row: Floats, temperature: float, bits: Bits) -> Choice:
+def boltzmann(row: Floats, level: float, bits: Bits) -> Choice:
     # One pass: each action replaces the choice so far with its share of the weight so far.
     row_max, chosen, chosen_weight, total = row_max_of(row), 0, 0.0, 0.0
     for action in range(len(row)):
-        weight = boltzmann_weight(row[action], row_max, temperature)
+        weight = boltzmann_weight(row[action], row_max, level)
         total += weight
         if uniform(draw(bits, action)) * total < weight:
             chosen, chosen_weight = action, weight
@@ -64,11 +76,11 @@ def noise_on(action: int, bits: Bits) -> float:
 
 
 @kernel
-def noisy_argmax(row: Floats, scale: float, bits: Bits) -> Choice:
+def noisy_argmax(row: Floats, level: float, bits: Bits) -> Choice:
     chosen, best, best_noise = 0, -math.inf, 0.0
     for action in range(len(row)):
         noise = noise_on(action, bits)
-        value = row[action] + scale * noise
+        value = row[action] + level * noise
         # Noise too small to change the sum still breaks ties fairly.
         if value > best or (value == best and noise > best_noise):
             chosen, best, best_noise = action, value, noise

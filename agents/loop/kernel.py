@@ -1,4 +1,4 @@
-"""Marks the functions that the loop is made of, without importing Numba."""
+"""Marks the functions and classes that the loop is made of, without importing Numba."""
 
 from collections.abc import Callable
 from typing import Any, TypeVar
@@ -9,6 +9,9 @@ not_yet_registered: list[Callable[..., Any]] = []
 
 
 def kernel(function: Function) -> Function:
-    """Leave `function` as it is, and let compiled code call it. It must not allocate."""
+    """Leave `function` as it is, and let compiled code call it. It must not allocate.
+
+    On a NamedTuple, this does the same for its methods, `[]` included.
+    """
     not_yet_registered.append(function)
     return function

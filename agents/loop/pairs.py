@@ -1,6 +1,6 @@
 """A set of state-action pairs that is walked, added to and emptied without touching the whole table."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
@@ -19,6 +19,11 @@ class Pairs(NamedTuple):
 def new_pairs(q: Floats, **fields: DTypeLike) -> Pairs:
     entry = np.dtype([("state", np.int32), ("action", np.int32), *fields.items()], align=True)
     return Pairs(np.zeros(q.size, entry), np.zeros(q.shape, np.int32), np.zeros(1, np.int64))
+
+
+@kernel
+def cell_of(entry: Any) -> tuple[int, int]:
+    return int(np.int64(entry["state"])), int(np.int64(entry["action"]))
 
 
 @kernel

@@ -4,10 +4,10 @@ import math
 from collections.abc import Callable
 from typing import Any
 
-from qtui.agents.loop.compiler import source_stamp
+from qtui.agents.loop.arguments import Choose, Learn
 from qtui.agents.loop.draws import Bits, draw
 from qtui.agents.loop.episode_stats import EpisodeStats, count_episode
-from qtui.agents.loop.exploration import Exploration, Weight
+from qtui.agents.loop.exploration import Weight
 from qtui.agents.loop.kernel import kernel
 from qtui.agents.loop.records import (
     BY_HAND,
@@ -31,14 +31,14 @@ from qtui.agents.loop.records import (
 )
 from qtui.agents.loop.schedules import value_in
 
-Learn = Callable[[Table, Any, Hyperparameters, Experience, Weight], Backup]
 Loop = Callable[[Any, Table, Any, EpisodeStats, Hyperparameters, Cursor, LoopRequest], tuple[Cursor, Update]]
 
 
 def make_loop(
     learn: Learn,
     chooses_first: bool,
-    exploration: Exploration,
+    choose: Choose,
+    weight: Weight,
     transition: Callable[[Any, int, int, int], Outcome],
     begin: Callable[[Any, int], int],
     width: int,
@@ -47,8 +47,6 @@ def make_loop(
 
     It takes at least one step, and returns the new cursor and the last update.
     """
-    choose, weight = exploration
-    stamp = source_stamp()
 
     def loop(
         world: Any,
@@ -60,7 +58,7 @@ def make_loop(
         request: LoopRequest,
     ) -> tuple[Cursor, Update]:
         # Past this check the compiler knows the row's length, and unrolls each pass over it.
-        assert table.q.shape[1] == width, stamp
+        assert table.q.shape[1] == width
         step, episodes, state, episode_step, episode_return, choice = cursor
         alpha, level = value_in(hyper.alpha, episodes + 1), value_in(hyper.level, episodes + 1)
         usual_detail = FLIPS if len(request.records) else QUIET
@@ -69,7 +67,8 @@ def make_loop(
             episode_step += 1
             state &= 0xFFFFFFFF  # so the compiler knows that no index counts from the end
             if choice.action == NONE:
-                choice = choose(table.q[state], level, draw(hyper.choice_key, step))
+                bits = draw(hyper.choice_key, step)
+                choice = choose(table, memory, hyper, state, step, episodes + 1, level, bits)
             table.visits[state, choice.action] += 1
 
             which, next_state, reward, terminated, cut = transition(world, step, state, choice.action)
@@ -79,7 +78,8 @@ def make_loop(
 
             next_choice = NO_CHOICE
             if chooses_first and not terminated:
-                next_choice = choose(table.q[next_state], level, next_choice_bits(hyper, step, truncated))
+                bits = next_choice_bits(hyper, step, truncated)
+                next_choice = choose(table, memory, hyper, next_state, step + 1, episodes + 1, level, bits)
                 if request.next_action != NONE:
                     next_choice = by_hand(request.next_action)
 

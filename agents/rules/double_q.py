@@ -9,11 +9,10 @@ from typing import NamedTuple
 import numpy as np
 
 from qtui.agents.explain.lines import Line, Span, UpdateContext, line, target_line, update_line
-from qtui.agents.loop.backup import one_step, write
-from qtui.agents.loop.draws import draw, uniform
-from qtui.agents.loop.exploration import Weight
+from qtui.agents.loop.backup import Values
+from qtui.agents.loop.draws import Bits, draw, uniform
 from qtui.agents.loop.kernel import kernel
-from qtui.agents.loop.records import Backup, Experience, Hyperparameters, Table
+from qtui.agents.loop.records import NONE, Backup
 from qtui.agents.loop.rows import greedy
 from qtui.agents.notation import number, operand
 from qtui.agents.rule import Rule
@@ -32,28 +31,28 @@ def new_memory(q: Floats, settings: Settings) -> TwoTables:
 
 
 @kernel
-def _learner(hyper: Hyperparameters, step: int) -> int:
+def _learner(bits: Bits) -> int:
     """Which table learns on this step: a fair coin."""
-    return 1 if uniform(draw(hyper.rule_key, step)) > 0.5 else 0
+    return 1 if uniform(bits) > 0.5 else 0
 
 
 @kernel
-def learn(
-    table: Table, memory: TwoTables, hyper: Hyperparameters, experience: Experience, weight: Weight
-) -> Backup:
-    which = _learner(hyper, experience.step)
+def update(
+    Q: Values, memory: TwoTables, s: int, a: int, r: float, s2: int, terminated: bool,
+    alpha: float, gamma: float, bits: Bits,
+) -> Backup:  # fmt: skip
+    which = _learner(bits)
     own, other = memory.tables[which], memory.tables[1 - which]
-    row = own[experience.next_state, : table.q.shape[1]]  # a length that the compiler knows
-    best = greedy(row, draw(hyper.rule_key, experience.step))
-    backup = one_step(own, hyper.gamma, experience, best, other[experience.next_state, best])
-    own[backup.state, backup.action] = backup.new
-    mean = (backup.new + other[backup.state, backup.action]) / 2
-    write(table, experience, backup.state, backup.action, mean, 1.0)
-    return backup
+    best = greedy(own[s2, : len(Q[s2])], bits)  # a length that the compiler knows
+    old, onward = own[s, a], 0.0 if terminated else other[s2, best]
+    target = r + gamma * onward
+    own[s, a] = new = old + alpha * (target - old)
+    Q[s, a] = (new + other[s, a]) / 2
+    return Backup(s, a, NONE if terminated else best, onward, target, old, new)
 
 
 def explain(context: UpdateContext) -> Iterator[Line]:
-    backup, which = context.backup, _learner(context.hyper, context.experience.step)
+    backup, which = context.backup, _learner(draw(context.hyper.rule_key, context.experience.step))
     own, other = NAMES[which], NAMES[1 - which]
     best = context.next_symbol(max(backup.bootstrap_action, 0))
     yield target_line(context, f"{other}(s',{best})", f"{best} is {own}'s best")
@@ -70,7 +69,7 @@ def tables(memory: TwoTables) -> Mapping[str, Floats]:
 RULE = Rule(
     "Double Q-learning",
     "Two tables check each other, so that lucky values are not believed.",
-    learn,
+    update,
     explain,
     new_memory=new_memory,
     tables=tables,

@@ -5,16 +5,14 @@ from collections.abc import Iterator
 import numpy as np
 
 from qtui.agents.explain.lines import Line, UpdateContext, target_line, update_line, writes_line
-from qtui.agents.loop.backup import apply, back_up, td_target
-from qtui.agents.loop.draws import below, draw
-from qtui.agents.loop.exploration import Weight
+from qtui.agents.loop.backup import Values
+from qtui.agents.loop.bootstraps import BEST
+from qtui.agents.loop.draws import Bits, below, draw
 from qtui.agents.loop.kernel import kernel
-from qtui.agents.loop.pairs import Pairs, find_or_add, new_pairs
-from qtui.agents.loop.records import Backup, Experience, Hyperparameters, Table
+from qtui.agents.loop.pairs import Pairs, cell_of, find_or_add, new_pairs
 from qtui.agents.loop.rows import highest
 from qtui.agents.notation import counted
 from qtui.agents.rule import Rule
-from qtui.agents.rules import q_learning
 from qtui.agents.settings import Settings
 from qtui.envs.world import Floats
 
@@ -24,25 +22,26 @@ def new_memory(q: Floats, settings: Settings) -> Pairs:
 
 
 @kernel
-def learn(
-    table: Table, model: Pairs, hyper: Hyperparameters, experience: Experience, weight: Weight
-) -> Backup:
-    backup = apply(table, experience, q_learning.backup(table, hyper, experience))
-    latest = model.entries[find_or_add(model, backup.state, backup.action)]
-    latest["reward"] = experience.reward
-    latest["next_state"] = experience.next_state
-    latest["terminated"] = experience.terminated
+def update(
+    Q: Values, model: Pairs, s: int, a: int, r: float, s2: int, terminated: bool,
+    alpha: float, gamma: float, planning_steps: int, bits: Bits,
+) -> float:  # fmt: skip
+    target = r if terminated else r + gamma * highest(Q[s2])
+    Q[s, a] += alpha * (target - Q[s, a])
 
-    key = draw(hyper.rule_key, experience.step)
-    for replay in range(hyper.planning_steps):
-        seen = model.entries[below(draw(key, replay), model.size[0])]
-        bootstrap = 0.0 if seen["terminated"] else highest(table.q[seen["next_state"]])
-        back_up(table, experience, seen, bootstrap, td_target(seen["reward"], hyper.gamma, bootstrap))
-    return backup
+    seen = model.entries[find_or_add(model, s, a)]
+    seen["reward"], seen["next_state"], seen["terminated"] = r, s2, terminated
+
+    for replay in range(planning_steps):
+        seen = model.entries[below(draw(bits, replay), model.size[0])]
+        s, a = cell_of(seen)
+        onward = 0.0 if seen["terminated"] else highest(Q[seen["next_state"]])
+        Q[s, a] += alpha * (seen["reward"] + gamma * onward - Q[s, a])
+    return target
 
 
 def explain(context: UpdateContext) -> Iterator[Line]:
-    yield target_line(context, q_learning.TERM)
+    yield target_line(context, BEST.term)
     yield update_line(context)
     if context.written > 1:
         replays = context.writes[1:]
@@ -54,8 +53,10 @@ def explain(context: UpdateContext) -> Iterator[Line]:
 RULE = Rule(
     "Dyna-Q",
     "Remembers what each action did, and replays those memories between steps.",
-    learn,
+    update,
     explain,
+    bootstrap=BEST,
     settings=("planning_steps",),
+    memory="model",
     new_memory=new_memory,
 )

@@ -12,28 +12,23 @@ from qtui.agents.explain.lines import (
     target_line,
     update_line,
 )
-from qtui.agents.loop.backup import apply, one_step
-from qtui.agents.loop.exploration import EXPLORATIONS, Weight
+from qtui.agents.loop.backup import Values
+from qtui.agents.loop.bootstraps import AVERAGE
+from qtui.agents.loop.exploration import EXPLORATIONS, Weight, expected
 from qtui.agents.loop.kernel import kernel
-from qtui.agents.loop.records import NONE, Backup, Experience, Hyperparameters, Table
 from qtui.agents.loop.rows import highest, row_max_of
 from qtui.agents.notation import number, operand
 from qtui.agents.rule import Rule
 
 
 @kernel
-def learn(
-    table: Table, memory: tuple[()], hyper: Hyperparameters, experience: Experience, weight: Weight
-) -> Backup:
-    row = table.q[experience.next_state]
-    row_max, weighted, total = row_max_of(row), 0.0, 0.0
-    for action in range(len(row)):
-        if row[action] == row[action]:
-            share = weight(row[action], row_max, experience.level)
-            weighted += share * row[action]
-            total += share
-    mean = weighted / total if total else row_max.best
-    return apply(table, experience, one_step(table.q, hyper.gamma, experience, NONE, mean))
+def update(
+    Q: Values, s: int, a: int, r: float, s2: int, terminated: bool, alpha: float, gamma: float,
+    weight: Weight, level: float,
+) -> float:  # fmt: skip
+    target = r if terminated else r + gamma * expected(Q[s2], weight, level)  # Σ π(a'|s')·Q(s',a')
+    Q[s, a] += alpha * (target - Q[s, a])
+    return target
 
 
 def explain(context: UpdateContext) -> Iterator[Line]:
@@ -45,14 +40,15 @@ def explain(context: UpdateContext) -> Iterator[Line]:
         ]
         terms = (f"{number(share)}×{operand(value)}" for share, value in sorted(weighted, reverse=True))
         yield line("average", fitted(terms, " + ", ROOM))
-    yield target_line(context, "Σπ·Q(s',·)", instead(context, "Q-learning", highest(row)))
+    yield target_line(context, AVERAGE.term, instead(context, "Q-learning", highest(row)))
     yield update_line(context)
 
 
 RULE = Rule(
     "Expected Sarsa",
     "Sarsa without the luck of one next action: it averages over them all.",
-    learn,
+    update,
     explain,
-    on_policy=True,
+    bootstrap=AVERAGE,
+    heads_for="policy followed",
 )

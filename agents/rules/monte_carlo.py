@@ -9,18 +9,14 @@ from collections.abc import Iterator
 import numpy as np
 
 from qtui.agents.explain.lines import Line, Mark, Span, UpdateContext, line, update_line, writes_line
-from qtui.agents.loop.backup import back_up, next_value, td_target
-from qtui.agents.loop.exploration import Weight
+from qtui.agents.loop.backup import Values
 from qtui.agents.loop.kernel import kernel
-from qtui.agents.loop.pairs import Pairs, find, find_or_add, new_pairs
+from qtui.agents.loop.pairs import Pairs, cell_of, find, find_or_add, new_pairs
 from qtui.agents.loop.records import (
     LISTED_WRITES,
     NO_BACKUP,
     NONE,
     Backup,
-    Experience,
-    Hyperparameters,
-    Table,
 )
 from qtui.agents.notation import counted, number, operand
 from qtui.agents.rule import Rule
@@ -33,25 +29,29 @@ def new_memory(q: Floats, settings: Settings) -> Pairs:
 
 
 @kernel
-def learn(
-    table: Table, visited: Pairs, hyper: Hyperparameters, experience: Experience, weight: Weight
-) -> Backup:
-    if experience.episode_step == 1:
+def update(
+    Q: Values, visited: Pairs, s: int, a: int, r: float, s2: int, a2: int,
+    first: bool, terminated: bool, truncated: bool, alpha: float, gamma: float,
+) -> Backup:  # fmt: skip
+    if first:
         visited.size[0] = 0
-    if find(visited, experience.state, experience.choice.action) == NONE:
-        stretch = visited.entries[find_or_add(visited, experience.state, experience.choice.action)]
+    if find(visited, s, a) == NONE:
+        stretch = visited.entries[find_or_add(visited, s, a)]
         stretch["rewards"], stretch["discount"] = 0.0, 1.0
     stretch = visited.entries[visited.size[0] - 1]
-    stretch["rewards"] += stretch["discount"] * experience.reward
-    stretch["discount"] *= hyper.gamma
+    stretch["rewards"] += stretch["discount"] * r
+    stretch["discount"] *= gamma
 
     backup = NO_BACKUP
-    if experience.terminated or experience.truncated:
-        target = bootstrap = next_value(table, experience)
+    if terminated or truncated:
+        G = onward = 0.0 if terminated else Q[s2, a2]  # a time limit is not the task's end
         for slot in range(visited.size[0] - 1, -1, -1):
             stretch = visited.entries[slot]
-            target = td_target(stretch["rewards"], stretch["discount"], target)
-            backup = back_up(table, experience, stretch, bootstrap, target)
+            G = stretch["rewards"] + stretch["discount"] * G
+            s, a = cell_of(stretch)
+            old = Q[s, a]
+            Q[s, a] += alpha * (G - old)
+            backup = Backup(s, a, a2, onward, G, old, Q[s, a])
     return backup
 
 
@@ -85,10 +85,10 @@ def marks(context: UpdateContext) -> Iterator[Mark]:
 RULE = Rule(
     "Monte Carlo",
     "Waits for the episode's end, and learns from the returns that really came.",
-    learn,
+    update,
     explain,
-    chooses_first=True,  # for the bootstrap at a time limit
-    on_policy=True,
+    heads_for="policy followed",
+    memory="visited",
     new_memory=new_memory,
     marks=marks,
 )

@@ -16,10 +16,10 @@ from qtui.agents.explain.lines import (
     update_line,
     writes_line,
 )
-from qtui.agents.loop.backup import back_up, next_value, td_target
-from qtui.agents.loop.exploration import Weight
+from qtui.agents.loop.backup import Values
 from qtui.agents.loop.kernel import kernel
-from qtui.agents.loop.records import NO_BACKUP, Backup, Experience, Hyperparameters, Records, Table
+from qtui.agents.loop.pairs import cell_of
+from qtui.agents.loop.records import NO_BACKUP, Backup, Records
 from qtui.agents.notation import counted, number, operand, symbol
 from qtui.agents.rule import Rule
 from qtui.agents.settings import Settings
@@ -38,29 +38,38 @@ def new_memory(q: Floats, settings: Settings) -> Window:
 
 
 @kernel
-def learn(
-    table: Table, memory: Window, hyper: Hyperparameters, experience: Experience, weight: Weight
-) -> Backup:
-    steps, n = memory.steps, len(memory.steps)
-    size = 0 if experience.episode_step == 1 else memory.size[0]
-    if size == n:
+def _remember(window: Window, s: int, a: int, r: float, first: bool) -> int:
+    """Add a step, dropping the oldest if the window is full, and return how many it holds."""
+    steps, size = window.steps, 0 if first else window.size[0]
+    if size == len(steps):
         size -= 1
         for index in range(size):
             steps[index] = steps[index + 1]
-    steps[size]["state"] = experience.state
-    steps[size]["action"] = experience.choice.action
-    steps[size]["reward"] = experience.reward
-    memory.size[0] = size = size + 1
+    steps[size]["state"], steps[size]["action"], steps[size]["reward"] = s, a, r
+    window.size[0] = size + 1
+    return size + 1
 
-    ended = experience.terminated or experience.truncated
-    if size < n and not ended:
+
+@kernel
+def update(
+    Q: Values, window: Window, s: int, a: int, r: float, s2: int, a2: int,
+    first: bool, terminated: bool, truncated: bool, alpha: float, gamma: float,
+) -> Backup:  # fmt: skip
+    steps, size, ended = window.steps, _remember(window, s, a, r, first), terminated or truncated
+    if size < len(steps) and not ended:
         return NO_BACKUP
-    target = bootstrap = next_value(table, experience)
+
+    G = onward = 0.0 if terminated else Q[s2, a2]
     for index in range(size - 1, -1, -1):
-        steps[index]["target"] = target = td_target(steps[index]["reward"], hyper.gamma, target)
-    oldest = back_up(table, experience, steps[0], bootstrap, steps[0]["target"])
-    for index in range(1, size if ended else 1):
-        back_up(table, experience, steps[index], bootstrap, steps[index]["target"])
+        steps[index]["target"] = G = steps[index]["reward"] + gamma * G
+    s, a = cell_of(steps[0])
+    old = Q[s, a]
+    Q[s, a] += alpha * (G - old)
+    oldest = Backup(s, a, a2, onward, G, old, Q[s, a])
+
+    for index in range(1, size if ended else 1):  # the episode's end brings the shorter returns too
+        s, a = cell_of(steps[index])
+        Q[s, a] += alpha * (steps[index]["target"] - Q[s, a])
     return oldest
 
 
@@ -111,11 +120,11 @@ def marks(context: UpdateContext) -> Iterator[Mark]:
 RULE = Rule(
     "n-step Sarsa",
     "Waits for n rewards, so that each one reaches n steps back.",
-    learn,
+    update,
     explain,
-    chooses_first=True,
-    on_policy=True,
+    heads_for="policy followed",
     settings=("n_steps",),
+    memory="window",
     new_memory=new_memory,
     marks=marks,
 )

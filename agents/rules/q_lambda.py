@@ -4,27 +4,29 @@ from collections.abc import Iterator
 
 from qtui.agents.explain.lines import Line, UpdateContext, line, target_line, update_line
 from qtui.agents.explain.traces import explain_traces
-from qtui.agents.loop.exploration import Weight
+from qtui.agents.loop.backup import Values
+from qtui.agents.loop.bootstraps import BEST
 from qtui.agents.loop.kernel import kernel
 from qtui.agents.loop.pairs import Pairs
-from qtui.agents.loop.records import Backup, Experience, Hyperparameters, Table
 from qtui.agents.loop.rows import highest
 from qtui.agents.loop.traces import new_traces, spread
 from qtui.agents.rule import Rule
-from qtui.agents.rules import q_learning
 
 
 @kernel
-def learn(
-    table: Table, traces: Pairs, hyper: Hyperparameters, experience: Experience, weight: Weight
-) -> Backup:
-    backup = q_learning.backup(table, hyper, experience)
-    strayed = backup.old < highest(table.q[experience.state])
-    return spread(table, traces, hyper, experience, backup, strayed)
+def update(
+    Q: Values, E: Pairs, s: int, a: int, r: float, s2: int, first: bool, terminated: bool,
+    alpha: float, gamma: float, trace_decay: float,
+) -> float:  # fmt: skip
+    target = r if terminated else r + gamma * highest(Q[s2])
+    delta = target - Q[s, a]
+    cut = first | (Q[s, a] < highest(Q[s]))
+    spread(Q, E, s, a, alpha * delta, gamma * trace_decay, cut)  # E ← γλ·E, E[s, a] ← 1, Q ← Q + αδ·E
+    return target
 
 
 def explain(context: UpdateContext) -> Iterator[Line]:
-    yield target_line(context, q_learning.TERM)
+    yield target_line(context, BEST.term)
     yield update_line(context)
     row = context.q[context.backup.state].copy()
     row[context.backup.action] = context.backup.old
@@ -37,8 +39,10 @@ def explain(context: UpdateContext) -> Iterator[Line]:
 RULE = Rule(
     "Q(λ)",
     "Watkins's: Q-learning with traces, which a non-greedy action cuts.",
-    learn,
+    update,
     explain,
+    bootstrap=BEST,
     settings=("trace_decay",),
+    memory="E",
     new_memory=new_traces,
 )

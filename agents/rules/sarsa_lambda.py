@@ -4,24 +4,27 @@ from collections.abc import Iterator
 
 from qtui.agents.explain.lines import Line, UpdateContext, target_line, update_line
 from qtui.agents.explain.traces import explain_traces
-from qtui.agents.loop.exploration import Weight
+from qtui.agents.loop.backup import Values
+from qtui.agents.loop.bootstraps import TAKEN
 from qtui.agents.loop.kernel import kernel
 from qtui.agents.loop.pairs import Pairs
-from qtui.agents.loop.records import Backup, Experience, Hyperparameters, Table
 from qtui.agents.loop.traces import new_traces, spread
 from qtui.agents.rule import Rule
-from qtui.agents.rules import sarsa
 
 
 @kernel
-def learn(
-    table: Table, traces: Pairs, hyper: Hyperparameters, experience: Experience, weight: Weight
-) -> Backup:
-    return spread(table, traces, hyper, experience, sarsa.backup(table, hyper, experience), False)
+def update(
+    Q: Values, E: Pairs, s: int, a: int, r: float, s2: int, a2: int, first: bool, terminated: bool,
+    alpha: float, gamma: float, trace_decay: float,
+) -> float:  # fmt: skip
+    target = r if terminated else r + gamma * Q[s2, a2]
+    delta = target - Q[s, a]
+    spread(Q, E, s, a, alpha * delta, gamma * trace_decay, first)  # E ← γλ·E, E[s, a] ← 1, Q ← Q + αδ·E
+    return target
 
 
 def explain(context: UpdateContext) -> Iterator[Line]:
-    yield target_line(context, sarsa.TERM)
+    yield target_line(context, TAKEN.term)
     yield update_line(context)
     yield from explain_traces(context)
 
@@ -29,10 +32,11 @@ def explain(context: UpdateContext) -> Iterator[Line]:
 RULE = Rule(
     "Sarsa(λ)",
     "Each error also moves the steps that led to it, less the older they are.",
-    learn,
+    update,
     explain,
-    chooses_first=True,
-    on_policy=True,
+    bootstrap=TAKEN,
+    heads_for="policy followed",
     settings=("trace_decay",),
+    memory="E",
     new_memory=new_traces,
 )

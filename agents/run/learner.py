@@ -102,15 +102,14 @@ def hyperparameters_of(settings: Settings) -> Hyperparameters:
 
 
 @cache
-def loop_for(algorithm: str, exploration: str, width: int, live: bool = False) -> Loop:
+def loop_for(algorithm: str, exploration: str, width: int, live: bool) -> Loop:
     rule = RULES[algorithm]
     transition, begin = (
         (EnvReplay.transition, EnvReplay.begin) if live else (dynamics.transition, dynamics.begin)
     )
-    loop = make_loop(rule.learn, rule.chooses_first, EXPLORATIONS[exploration], transition, begin, width)
-    # Numba numbers a name's cache files without a lock: two processes could swap two rules' code.
-    loop.__qualname__ = f"{algorithm}_{exploration}_{width}_{compiler.source_stamp()[:8]}".replace("-", "_")
-    return loop
+    choose, weight = rule.policy(exploration), EXPLORATIONS[exploration].weight
+    loop = make_loop(rule.learn, rule.chooses_first, choose, weight, transition, begin, width)
+    return compiler.named(loop, algorithm, exploration, width)
 
 
 class Learner:
@@ -144,11 +143,11 @@ class Learner:
         self.rule: Rule = RULES[settings.algorithm]
         self.hyper = hyperparameters_of(settings)
         self._dynamics = None if self.env_replay else dynamics.dynamics_of(world, settings.seed)
-        self._kind = settings.algorithm, settings.exploration, world.shape[1], bool(self.env_replay)
+        self._loop = loop_for(settings.algorithm, settings.exploration, world.shape[1], bool(self.env_replay))
 
     def advance(self, request: LoopRequest) -> None:
         """Take at least one step: as machine code if that is ready, and else interpreted."""
-        loop = compiler.ready(self._kind) or loop_for(*self._kind)
+        loop = compiler.ready(self._loop) or self._loop
         with np.errstate(all="ignore"):
             self.cursor, self.last = loop(*self._arguments(request))
         self._explanation = None
@@ -156,14 +155,12 @@ class Learner:
     @property
     def kind_of_loop(self) -> Hashable:
         """Learners with the same one run at about the same speed."""
-        return self._kind, bool(compiler.ready(self._kind))
+        return self._loop, bool(compiler.ready(self._loop))
 
     def compile(self, *, wait: bool) -> None:
-        if not self.env_replay and not compiler.ready(self._kind):
+        if not self.env_replay and not compiler.ready(self._loop):
             start = compiler.compiled if wait else compiler.compile_in_background
-            start(
-                self._kind, loop_for(*self._kind), self._arguments(LoopRequest(0, 0, NONE, NO_RECORDS, 0, 0))
-            )
+            start(self._loop, self._arguments(LoopRequest(0, 0, NONE, NO_RECORDS, 0, 0)))
 
     def _arguments(
         self, request: LoopRequest

@@ -1,0 +1,106 @@
+"""Gives a rule's functions the arguments that they name, so that each can be written as in the book."""
+
+from collections.abc import Callable, Mapping
+from functools import cache
+from inspect import signature
+from typing import Any
+
+from qtui.agents.loop.backup import Values, moved_towards
+from qtui.agents.loop.bootstraps import Bootstrap
+from qtui.agents.loop.draws import Bits, draw
+from qtui.agents.loop.exploration import Weight
+from qtui.agents.loop.kernel import kernel
+from qtui.agents.loop.records import EVERYTHING, NONE, Backup, Choice, Experience, Hyperparameters, Table
+
+Learn = Callable[[Table, Any, Hyperparameters, Experience, Weight], Backup]
+Choose = Callable[[Table, Any, Hyperparameters, int, int, int, float, Bits], Choice]
+
+_LEARN = "table, memory, hyper, experience, weight"
+_CHOOSE = "table, memory, hyper, state, step, episode, level, bits"
+
+_SETTINGS = {name: f"hyper.{name}" for name in Hyperparameters._fields}
+
+# Each name that a function may ask for, and where the loop keeps it.
+UPDATING = _SETTINGS | {
+    "Q": "Values(table, experience.step, experience.detail)",
+    "N": "table.visits",
+    "s": "experience.state",
+    "a": "experience.choice.action",
+    "r": "experience.reward",
+    "s2": "experience.next_state",
+    "a2": "experience.next_choice.action",
+    "terminated": "experience.terminated",
+    "truncated": "experience.truncated",
+    "first": "experience.episode_step == 1",  # of its episode
+    "alpha": "experience.alpha",
+    "epsilon": "experience.level",
+    "level": "experience.level",  # ε, the temperature or the scale of the noise
+    "weight": "weight",
+    "step": "experience.step",
+    "episode": "experience.episode",
+    "bits": "draw(hyper.rule_key, experience.step)",
+}
+CHOOSING = _SETTINGS | {
+    "Q": "table.q",
+    "N": "table.visits",
+    "s": "state",
+    "row": "table.q[state]",
+    "epsilon": "level",
+    "level": "level",
+    "step": "step",
+    "episode": "episode",
+    "bits": "bits",
+}
+
+
+@cache
+def wanted_by(function: Callable[..., Any]) -> tuple[str, ...]:
+    return tuple(signature(function).parameters)
+
+
+def called_with(function: Callable[..., Any], **known: Any) -> Any:
+    """The result of `function`, given those of the `known` arguments that it names."""
+    return function(*(known[name] for name in wanted_by(function)))
+
+
+def adapter(function: Callable[..., Any], takes: str, places: Mapping[str, str], **names: Any) -> Any:
+    """A kernel that `takes` the loop's arguments, and calls `function` with those that it names.
+
+    It is generated, since compiled code cannot look an argument up by its name.
+    """
+    arguments = ", ".join(places[name] for name in wanted_by(function))
+    scope = {"__name__": function.__module__, "function": function, "Values": Values, "draw": draw, **names}
+    name = f"call_{function.__name__}"
+    exec(f"def {name}({takes}): return function({arguments})", scope)
+    return kernel(scope[name])
+
+
+@cache
+def choosing_by(choose: Callable[..., Choice], memory: str = "memory") -> Choose:
+    adapted: Choose = adapter(choose, _CHOOSE, CHOOSING | {memory: "memory"})
+    return adapted
+
+
+@cache
+def learning_by(update: Callable[..., Any], bootstrap: Bootstrap | None, memory: str) -> Learn:
+    """With a `bootstrap`, `update` returns the target of Q[s, a]; without one, its whole `Backup`."""
+    call: Callable[..., Any] = adapter(update, _LEARN, UPDATING | {memory: "memory"})
+    if bootstrap is None:
+        return call
+    read = bootstrap.read
+
+    def learn(
+        table: Table, memory: Any, hyper: Hyperparameters, experience: Experience, weight: Weight
+    ) -> Backup:
+        state, action = experience.state, experience.choice.action
+        old, source, onward = table.q[state, action], NONE, 0.0
+        if experience.detail == EVERYTHING and not experience.terminated:
+            row = table.q[experience.next_state]
+            source, onward = read(row, experience.next_choice.action, weight, experience.level)
+        target = call(table, memory, hyper, experience, weight)
+        return Backup(
+            state, action, source, onward, target, old, moved_towards(old, target, experience.alpha)
+        )
+
+    learn.__module__ = update.__module__  # Numba names machine code after it
+    return kernel(learn)
