@@ -49,7 +49,10 @@ def open_world(
     *,
     trusted: bool = True,
 ) -> World:
-    """Unless `trusted`, only built-in worlds of modest size open: no file is read and no module imported."""
+    """The world of a built-in name, a Gymnasium id, a file or an environment.
+
+    Unless `trusted`, only built-in worlds of modest size open: no file is read and no module imported.
+    """
     if isinstance(source, str):
         env_id, notes = current_id(source.strip(), _NAME_BY_ID)
         name = _NAME_BY_ID.get(env_id, source.strip().lower().replace("_", "-"))

@@ -5,5 +5,5 @@ from pathlib import Path
 
 
 def typed_path(text: str | os.PathLike[str]) -> Path:
-    """With `~` expanded. An unknown user's stays as it is, where `Path.expanduser` would raise."""
+    """The path with `~` expanded. An unknown user's stays as it is, where `Path.expanduser` would raise."""
     return Path(os.path.expanduser(text))  # noqa: PTH111

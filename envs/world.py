@@ -42,9 +42,10 @@ CELL_NAMES = {"S": "start", "F": "floor", "G": "goal", "H": "hole", "#": "wall",
 
 @dataclass(frozen=True, eq=False)
 class Model:
-    """Every outcome of every action. All but `start` are indexed [state, action, outcome].
+    """A transition table: every outcome of every action.
 
-    Each action's probabilities add up to 1, in every state; unused outcomes have probability 0.
+    All but `start` are indexed [state, action, outcome]. Each action's probabilities add up to 1, in every
+    state; unused outcomes have probability 0.
     """
 
     probability: Floats

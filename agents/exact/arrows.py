@@ -13,7 +13,7 @@ TIE = 1e-11
 
 
 def optimal_actions(world: World, solution: Solution) -> Bools:
-    """By [state, action], in reachable states: as good as the best, but for rounding."""
+    """Which actions of reachable states are as good as the best, but for rounding."""
     process = process_of(world)
     usable = process.allowed & solution.reachable[:, None]
     q = np.where(usable, solution.q, 0.0)

@@ -45,7 +45,7 @@ class Chain(NamedTuple):
         )
 
     def within(self, states: Bools) -> "Chain":
-        """Only `states`, numbered afresh. No link may lead from them to the others."""
+        """The chain of `states` alone, numbered afresh. No link may lead from them to the others."""
         number = states.cumsum() - 1
         kept = states[self.source]
         return Chain(
@@ -73,7 +73,10 @@ class Chain(NamedTuple):
 
 
 def follow(process: Process, policy: Floats) -> Chain:
-    """`policy` holds the chance of each action in each state. A state with no action is an end."""
+    """The chain that a policy makes of a process.
+
+    `policy` holds the chance of each action in each state. A state with no action is an end.
+    """
     chance = policy.ravel()[process.cell] * process.chance
     used = chance > 0
     return Chain(

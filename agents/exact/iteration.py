@@ -130,7 +130,10 @@ class PolicyIteration:
         self._keep_ending(before)
 
     def _keep_ending(self, before: Ints) -> None:
-        """At γ = 1, an improvement that never ends has found a loop that pays, or is only rounding."""
+        """At γ = 1, undo the changes of policy that would never end an episode.
+
+        Such a change is only rounding, unless it has found a loop that pays. That raises `GainsForEver`.
+        """
         if self.gamma < 1:
             return
         chain = self.chain(self.policy)

@@ -60,7 +60,7 @@ def return_scores(plan: Plan, curves: Floats) -> Floats:
 
 
 def summarise(plan: Plan, first: int, curves: Floats, scores: Floats) -> Summary:
-    """Of one run or more, from run `first` on."""
+    """The summary of one run or more, numbered from `first`."""
     thinned = {}
     for stride in plan.strides:
         starts, lengths = stretches(plan, stride)
@@ -98,7 +98,10 @@ class Results:
         return replace(self, summaries=dict(sorted({**self.summaries, variant: merged}.items())))
 
     def with_pairs(self, scores: Sequence[Floats]) -> "Results":
-        """`scores` has each variant's on the same seeds, with NaN for a run that did not finish."""
+        """These results with more seed-by-seed differences between the variants.
+
+        `scores` has each variant's scores on the same seeds, with NaN for a run that did not finish.
+        """
         table = np.stack(scores, axis=1)[:, :, :VALUE_SIGN]
         rows = [Moments.of(_gaps(table[:, [variant]], table)) for variant in range(len(scores))]
         gaps = Moments(*map(np.stack, zip(*rows, strict=True)))

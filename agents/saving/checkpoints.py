@@ -84,7 +84,7 @@ def _has(world: World, state: int, action: int) -> bool:
 
 
 def _is_choice(world: World, state: int, choice: Choice) -> bool:
-    """Or no choice, in a state that exists."""
+    """Whether the state exists, and the choice is one of its actions or none."""
     return (
         _has(world, state, 0 if choice.action == NONE else choice.action)
         and choice.reason in tuple(Reason)

@@ -22,7 +22,7 @@ _SAMPLE_SETTINGS = Settings(
 
 
 def fingerprint(used: Iterable[Settings]) -> str:
-    """Of the random stream, the loop, and the rules and schedules that these settings name."""
+    """A hash of how the random stream, the loop, and these settings' rules and schedules behave."""
     kinds = sorted({tuple(getattr(settings, name) for name in _FORMULA_SETTINGS) for settings in used})
     return hashlib.sha256(repr([_result(kind) for kind in kinds]).encode()).hexdigest()[:16]
 
@@ -38,7 +38,7 @@ def _result(kind: tuple[str, ...]) -> list[str]:
 
 @cache
 def _world() -> World:
-    """It has chance in its starts, moves and rewards, and episodes that end either way."""
+    """A tiny world with chance in its starts, moves and rewards, and both kinds of ending."""
     model = blank_model(3, 3, 2)
     state, action, outcome = np.indices(model.probability.shape)
     model.probability[:] = 0.7, 0.3

@@ -54,7 +54,10 @@ def _fingerprint_of(checkpoints: list[SavedCheckpoint], changes: list[SavedChang
 
 
 def pack_run(run: Run, worlds: dict[World, int], folder: str, arrays: Arrays, *, whole: bool) -> SavedRun:
-    """Unless `whole`, history begins and ends at the present step. `worlds` gains those that it needs."""
+    """A run's entry in the header, with its arrays added to `arrays`.
+
+    Unless `whole`, history begins and ends at the present step. `worlds` gains those that it needs.
+    """
 
     def place(world: World) -> int:
         return worlds.setdefault(world, len(worlds))

@@ -43,7 +43,7 @@ class SavedWorld(Struct):
 
 
 def plain_options(world: World) -> dict[str, Any]:
-    """As they come back from a file."""
+    """A world's options, as they would come back from a file."""
     options: dict[str, Any] = json.loads(as_json(dict(world.options)))
     return options
 

@@ -29,7 +29,7 @@ class Hit(NamedTuple):
 
 
 def with_breakpoint(breakpoints: tuple[Breakpoint, ...], text: str, world: World) -> tuple[Breakpoint, ...]:
-    """These and one more. If it is already there, it is switched on."""
+    """The breakpoints with one added. If it is already there, it is switched on."""
     parse_condition(text, world)
     text = " ".join(text.split())
     if any(point.text == text for point in breakpoints):

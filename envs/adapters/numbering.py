@@ -53,7 +53,7 @@ class Numbering:
         return _assembled(self._space, reversed(numbers))
 
     def names(self) -> tuple[str, ...]:
-        """Empty if each value is its own index."""
+        """A name for each value; empty if each value is its own index."""
         if self.parts == [range(self.size)]:
             return ()
         return tuple(",".join(map(str, numbers)) for numbers in itertools.product(*self.parts))

@@ -79,7 +79,7 @@ def _agrees(model: Model, state: int, action: int, results: Counter[tuple[int, f
 
 
 def _surprising(count: int, tries: int, chance: float) -> bool:
-    """By the Chernoff bound on a binomial count."""
+    """Whether `count` in `tries` is too unlikely at this chance, by the Chernoff bound."""
     surprise = 0.0
     for happened, expected in (count, tries * chance), (tries - count, tries * (1 - chance)):
         if happened:

@@ -50,7 +50,7 @@ def resolve(typed: str, other_names: Iterable[str]) -> tuple[str, tuple[str, ...
 
 
 def registered_world(env_id: str, options: Mapping[str, Any]) -> World:
-    """`env_id` is as `resolve` returns it."""
+    """The world of a Gymnasium id, given as `resolve` returns it."""
     keywords = dict(options)
     limit = read_options(GymnasiumOptions, {"max_episode_steps": keywords.pop("max_episode_steps", None)})
     folder = Path.cwd()
@@ -72,7 +72,7 @@ def _live(env_id: str, keywords: Mapping[str, Any], folder: Path) -> Live:
 
 
 def _make(env_id: str, keywords: Mapping[str, Any], folder: Path) -> Any:
-    """Without Gymnasium's time limit: the run applies the world's, which the user can change."""
+    """Make the environment with no time limit. The run applies the world's, which the user can change."""
     module, _, name = env_id.rpartition(":")
     with (
         _importing_from(folder) if module else contextlib.nullcontext(),

@@ -13,6 +13,8 @@ from qtui.envs.world import World
 
 
 class WalkOptions(Rules, frozen=True, kw_only=True):
+    """The options of the random walk."""
+
     states: Annotated[int, whole(1, 1001)] = 5  # between the two ends
 
 

@@ -20,7 +20,7 @@ _SWEEP_HEIGHT = 12
 
 
 def report(study: Study, parts: Sequence[Results], opener: Sequence[str]) -> list[Line]:
-    """`opener` is the words of the command that opens the study's world."""
+    """The lines to print. `opener` is the words of the command that opens the study's world."""
     lines = [*paragraph(study.title, "bold"), *paragraph(caption(parts), "muted"), []]
     charts = study.charts(parts, COARSE)
     for chart in charts:

@@ -70,7 +70,7 @@ def _run(arguments: list[str]) -> Any:
 
 
 def _spell_what_cannot_be_encoded() -> None:
-    """For text that is not drawn on a canvas, such as the α in click's help."""
+    """Make stdout spell in ASCII what it cannot encode, such as the α in click's help."""
 
     def spelt(error: Any) -> tuple[str, int]:
         return in_ascii(error.object[error.start : error.end]), error.end

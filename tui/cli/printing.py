@@ -27,7 +27,7 @@ def page(height: int, widest: int = 110) -> Canvas:
 
 
 def print_lines(lines: Iterable[Iterable[TextRun]]) -> None:
-    """In the terminal's own 16 colours, which suit its background; plain if it is not a terminal."""
+    """Print in the terminal's own 16 colours, which suit its background, or plain if it is no terminal."""
     console, palette, spell = Console(soft_wrap=True), Palette(True, "standard"), page(0).spell
     for runs in lines:
         line = Text.assemble(*((spell(text), palette.style(ink)) for text, ink in runs))

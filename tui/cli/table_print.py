@@ -23,7 +23,10 @@ _LETTER_INKS = {"G": "good bold", "H": "hole"}
 def table_lines(
     world: World, q: Floats, ranks: Floats, interest: Floats | Ints, chosen_as: str
 ) -> list[Line]:
-    """`ranks` decides the arrows. Of a long table only the states of most `interest` are shown."""
+    """A Q-table as lines to print.
+
+    `ranks` decides the arrows. Of a long table only the states of most `interest` are shown.
+    """
     count, width = world.shape
     states = list(range(count))
     if count > MOST_ROWS:

@@ -4,7 +4,10 @@ import math
 
 
 def fitted(value: float, width: int, decimals: int) -> str:
-    """With `decimals` places if they fit. Nothing but zero is shown as zero, while there is room."""
+    """A number in `width` characters, with `decimals` places if they fit.
+
+    Nothing but zero is shown as zero, while there is room.
+    """
     if value == 0 or not math.isfinite(value):
         return f"{value + 0.0:g}"
     for places in range(decimals, -1, -1):

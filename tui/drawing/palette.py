@@ -98,7 +98,7 @@ class Palette:
         self._styles: dict[str, Style] = {}
 
     def style(self, ink: str) -> Style:
-        """Later names win. `edge` paints with what was the background."""
+        """The style of an ink. Later names in it win, and `edge` paints with what was the background."""
         if ink not in self._styles:
             style = self._base
             for name in ink.split():

@@ -39,7 +39,10 @@ def host_one_guest(offer: Offer) -> int:
 
 @contextmanager
 def _guest_slot(limits: Limits) -> Iterator[None]:
-    """Each of this account's guests locks one byte of a file. The system frees it however the guest ends."""
+    """Hold one of this account's places for guests, as a lock on one byte of a file.
+
+    The system frees it however the guest ends.
+    """
     path = user_state_path("qtui", appauthor=False) / "guests.lock"
     try:
         path.parent.mkdir(0o700, parents=True, exist_ok=True)

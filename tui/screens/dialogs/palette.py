@@ -12,7 +12,7 @@ from qtui.tui.screens.dialogs.picker import Picker, PickerItem
 def command_palette(
     commands: Mapping[str, Command], allowed: Callable[[str], bool], tabs: Sequence[str]
 ) -> Picker[str]:
-    """It answers with a Textual action."""
+    """A picker of the commands that are allowed. It answers with a Textual action."""
     entries = {
         command.help: (command.key_names[0], act(name))
         for name, command in commands.items()

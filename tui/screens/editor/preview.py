@@ -28,7 +28,7 @@ def preview(scene: Scene, grid: GridMap) -> Scene:
 
 
 def _quiet(frame: Frame, world: World, grid: GridMap) -> Frame:
-    """Without the latest update's marks, and with the agent out of the way of what is painted on it."""
+    """The frame without its update's marks, and with the agent out of the way of what is painted on it."""
     state = frame.cursor.state
     if not world.acts[state]:
         start = first_start(grid)

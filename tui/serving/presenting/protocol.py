@@ -63,7 +63,7 @@ class Packer:
         return self._latest[name]
 
     def world(self, world: World) -> bytes:
-        """Only what is drawn: not the host's environment, nor the path and options that opened it."""
+        """A world for viewers, without the host's environment or the path and options that opened it."""
         if world not in self._worlds:
             self._worlds[world] = pickle.dumps(replace(world, live=None, name=world.title, options={}))
         return self._worlds[world]

@@ -95,7 +95,7 @@ class _Connection(asyncssh.SSHServer):
 async def serve(
     listener: socket.socket, credentials: Credentials, room: Room, lifeline: socket.socket | None = None
 ) -> bool:
-    """Until a signal comes or the `lifeline` closes; or, and then it returns false, the template dies."""
+    """Serve until a signal comes or the `lifeline` closes. Returns false if the template died first."""
     loop, limits = asyncio.get_running_loop(), room.limits
     wrong_passwords, everyone = (
         WrongPasswords(limits.wrong_passwords_a_minute),
