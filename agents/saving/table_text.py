@@ -1,47 +1,82 @@
 """Finding a Q-table among cells, as qtui, NumPy, pandas and spreadsheets lay it out."""
 
-import re
 from collections.abc import Sequence
 from itertools import dropwhile
 
 import numpy as np
 
-from qtui.agents.notation import action_symbol, counted
+from qtui.agents.notation import counted, state_name
 from qtui.agents.saving.cells import Row, is_number, numbers_in, rows_in
+from qtui.agents.saving.table_labels import (
+    action_spellings,
+    actions_named,
+    numbered,
+    states_named,
+    unknown_state,
+    word,
+)
 from qtui.envs.errors import InputError
+from qtui.envs.options import brief
 from qtui.envs.world import Floats, World
 
-STATE, PLACE = "state", "place"
+STATE, PLACE, ACTION, VALUE = "state", "place", "action", "value"
 _SPARE_COLUMNS, _TITLE_ROWS = 20, 50
-_COMPASS = {"up": "north", "down": "south", "left": "west", "right": "east"}
-
-
-def as_cell(name: str) -> str:
-    """A name that a spreadsheet will not take for a formula."""
-    name = "".join(character if character.isprintable() else " " for character in name).strip()
-    return f"'{name}" if name.startswith(tuple("=+-@")) else name
 
 
 def table_in(text: str, world: World) -> Floats:
-    """One row a state, with NaN for an empty cell."""
-    states, width = world.shape
-    header, rows = _split_header(rows_in(text), world)
+    """One row a state, with NaN for a cell that is empty or left out."""
+    width, lines = world.shape[1], rows_in(text)
+    for index, row in enumerate(lines[:_TITLE_ROWS]):
+        if {STATE, ACTION} <= set(words := [word(cell) for cell in row.cells]) and {VALUE, "q"} & set(words):
+            return _from_pairs(words, _padded(lines[index + 1 :], len(words)), world)
+    header, rows = _split_header(lines, world)
     if not rows:
         raise InputError(f"it has no rows of {width} numbers, one for each action of {world.title}.")
     length = max(len(row.cells) for row in rows)
-    if length > 2 * width + _SPARE_COLUMNS:
+    if length > max(2 * width + _SPARE_COLUMNS, len(header.cells) if header else 0):
         raise _wrong_width(length, rows, world)
-    if len(rows) != states:
-        raise InputError(
-            f"it has {counted(len(rows), 'row')} of values (lines {rows[0].line} to {rows[-1].line}), and "
-            f"{world.title} has {counted(states, 'state')}. {_mend(length, rows, world, 'row')}"
-        )
-    rows = [Row(line, cells + [""] * (length - len(cells))) for line, cells in rows]
+    if len(rows) > world.shape[0] or _is_transposed(length, rows, world):
+        _check_height(rows, world)
+    rows = _padded(rows, length)
     used = [column for column in range(length) if any(row.cells[column] for row in rows)]
-    index, columns = _by_name(header, rows, used, world) if header else _by_position(rows, used, world)
-    q = np.array(numbers_in([Row(line, [cells[column] for column in columns]) for line, cells in rows]))
-    ordered: Floats = q if index is None else q[_order(rows, index)]
-    return ordered
+    headings, columns = _by_name(header, rows, used, world) if header else _by_position(rows, used, world)
+    states = _states(rows, headings, world)
+    values = _numbers(rows, list(columns.values()))
+    q = np.full(world.shape, np.nan)
+    where = {name: index for index, name in enumerate(columns)}
+    for state, row_values in zip(states, values, strict=True):
+        for action, own in enumerate(world.actions_in(state)):
+            if (column := where.get(own.name, where.get(world.actions[action].name))) is not None:
+                q[state, action] = row_values[column]
+    return q
+
+
+def _padded(rows: Sequence[Row], length: int) -> list[Row]:
+    return [Row(line, cells + [""] * (length - len(cells))) for line, cells in rows]
+
+
+def _numbers(rows: Sequence[Row], columns: Sequence[int]) -> Floats:
+    return np.array(numbers_in([Row(line, [cells[column] for column in columns]) for line, cells in rows]))
+
+
+def _from_pairs(headings: list[str], rows: list[Row], world: World) -> Floats:
+    """From a row for each state and action."""
+    rows = [row for row in rows if not row.is_comment]
+    if not rows:
+        raise InputError("it has no rows below its header.")
+    labels = {column: heading for column, heading in enumerate(headings) if heading in (STATE, PLACE)}
+    values = _numbers(rows, [headings.index(VALUE if VALUE in headings else "q")])[:, 0]
+    by_state: dict[int, list[int]] = {}
+    for index, state in enumerate(_labelled(rows, labels, world)):
+        by_state.setdefault(state, []).append(index)
+    q, column = np.full(world.shape, np.nan), headings.index(ACTION)
+    for state, indices in by_state.items():
+        actions = actions_named([rows[index].cells[column] for index in indices], world, state)
+        if len(set(actions)) < len(actions):
+            again = next(index for count, index in enumerate(indices) if actions[count] in actions[:count])
+            raise InputError(f"line {rows[again].line} repeats a state and action.")
+        q[state, actions] = values[indices]
+    return q
 
 
 def _split_header(rows: list[Row], world: World) -> tuple[Row | None, list[Row]]:
@@ -51,19 +86,44 @@ def _split_header(rows: list[Row], world: World) -> tuple[Row | None, list[Row]]
     named = next(
         (i for i in reversed(range(min(first + 1, len(rows), _TITLE_ROWS))) if _names(rows[i], world)), None
     )
-    below = rows[first:] if named is None else rows[named + 1 :]
-    data = [row for row in below if not row.is_comment]
     if named is not None:
-        line, cells = rows[named]
-        header = Row(line, cells[1:] if cells[0] == "#" else cells)  # np.savetxt's mark is no column
-        return header, list(dropwhile(lambda row: not any(map(is_number, row.cells)), data))
-    # pandas numbers the columns that have no names, and a spreadsheet may turn its 1 into 1.00.
-    top = data[0].filled if data else []
-    labels = [re.sub(r"(\.0*)?([eE]\+?0+)?$", "", cell) for cell in top[-width:]]
-    numbered = labels in ([str(start + action) for action in range(width)] for start in (0, 1))
-    if numbered and (len(data) == states + 1 or len(top) < len(data[-1].filled) or not is_number(top[0])):
-        return None, data[1:]
+        data = [row for row in rows[named + 1 :] if not row.is_comment]
+        return _unmarked(rows[named]), list(dropwhile(lambda row: not any(map(is_number, row.cells)), data))
+    data = [row for row in rows[first:] if not row.is_comment]
+    if not data:
+        return None, []
+    # pandas numbers the columns that have no names, and a row of values may count from 0 by chance.
+    top = data[0].filled
+    stands_out = len(data) == states + 1 or len(top) < len(data[-1].filled) or not is_number(top[0])
+    if stands_out and len(data) > 1 and (header := _renamed(data[0], world)):
+        return header, data[1:]
+    for row in map(_unmarked, reversed(rows[max(first - 2, 0) : first])):
+        if header := _renamed(row, world):
+            return header, data
+        words = row.filled[-width:]
+        if width <= len(row.filled) <= len(top) + 1 and not any(map(is_number, words)) and width > 1:
+            raise InputError(
+                f"line {row.line} heads the columns {brief(', '.join(words))}, which are not the actions of "
+                f"{world.title}. Name them {', '.join(action.name for action in world.actions)}, in any "
+                "order, or delete the line if that is their order."
+            )
     return None, data
+
+
+def _unmarked(row: Row) -> Row:
+    """np.savetxt's mark is no column."""
+    return Row(row.line, row.cells[1:]) if row.cells[0] == "#" else row
+
+
+def _renamed(row: Row, world: World) -> Row | None:
+    """A header whose last cells number the actions, with their names instead."""
+    width = world.shape[1]
+    columns = [column for column, cell in enumerate(row.cells) if cell][-width:]
+    actions = numbered([row.cells[column].lstrip("# ") for column in columns], width) or []
+    if sorted(actions) != list(range(width)):
+        return None
+    names = {column: world.actions[action].name for column, action in zip(columns, actions, strict=True)}
+    return Row(row.line, [names.get(column, cell) for column, cell in enumerate(row.cells)])
 
 
 def _is_data(row: Row, world: World) -> bool:
@@ -72,76 +132,132 @@ def _is_data(row: Row, world: World) -> bool:
     return numbers >= max(min(world.shape[1], 2), len(row.filled) - 2) and not row.is_comment
 
 
-def _word(name: str) -> str:
-    return re.sub(r"[\s_#'-]", "", as_cell(name).lower())
-
-
-def _names(header: Row, world: World) -> dict[int, int]:
+def _names(header: Row, world: World) -> dict[str, int]:
     """The column of each action that this row names. Initials and compass points count if all are there."""
-    columns = {
-        _word(cell): column for column, cell in enumerate(header.cells) if cell and not is_number(cell)
-    }
-    names = [_word(action.name) for action in world.actions]
-    symbols = [_word(action_symbol(action)) for action in world.actions]
-    points = [_COMPASS.get(name, name) for name in names]
-    for words in (names, symbols, points, [name[:1] for name in names], [point[:1] for point in points]):
-        if len(columns.keys() & words) == len(names):
-            return {action: columns[word] for action, word in enumerate(words)}
-    some = {action: columns[name] for action, name in enumerate(names) if name in columns}
-    return some if 2 * len(some) >= len(names) else {}
+    columns = {word(cell): column for column, cell in enumerate(header.cells) if cell and not is_number(cell)}
+    names = [action.name for action in world.actions]
+    own = {action.name for actions in world.own_actions.values() for action in actions}
+    found = {name: columns[word(name)] for name in (*names, *sorted(own)) if word(name) in columns}
+    for words in action_spellings(world.actions):
+        if columns.keys() >= set(words):
+            return {name: columns[each] for name, each in zip(names, words, strict=True)} | found
+    return found if 2 * len(found) >= len(names) else {}
 
 
-def _by_name(header: Row, rows: list[Row], used: list[int], world: World) -> tuple[int | None, list[int]]:
-    """Which column numbers the states, if any, and which holds each action."""
+def _by_name(
+    header: Row, rows: list[Row], used: list[int], world: World
+) -> tuple[dict[int, str], dict[str, int]]:
+    """The heading of each column that may label the states, and the column of each action."""
     names = _names(header, world)
-    for missing in (action.name for i, action in enumerate(world.actions) if i not in names):
-        expected = ", ".join(action.name for action in world.actions)
-        raise InputError(f"line {header.line} names no column {missing!r}. The actions are {expected}.")
+    if len(world.own_actions) < world.acts.sum():
+        for missing in (action.name for action in world.actions if action.name not in names):
+            expected = ", ".join(action.name for action in world.actions)
+            raise InputError(f"line {header.line} names no column {missing!r}. The actions are {expected}.")
+    words = [word(cell) for cell in header.cells]
+    for twice in (column for column in names.values() if words.count(words[column]) > 1):
+        raise InputError(f"line {header.line} has two columns named {brief(header.cells[twice])}.")
     # R, and pandas when it prints, leave the first column without a name.
     shift = max(used[-1] + 1 - len(header.cells), 0)
-    if shift > 1 or (shift and not _counts_states(rows, 0)):
+    if shift > 1 or (shift and not _names_states(rows, 0, world)):
         line = next(row.line for row in rows if row.cells[used[-1]])
         raise InputError(f"line {line} has more cells than the header. Write decimals with a point: 0.5.")
-    columns = [names[action] + shift for action in range(world.shape[1])]
-    if max(columns) >= len(rows[0].cells):
+    columns = {name: column + shift for name, column in names.items()}
+    if max(columns.values()) >= len(rows[0].cells):
         raise _wrong_width(len(used), rows, world)
-    called = [column + shift for column, cell in enumerate(header.cells) if _word(cell) == STATE]
-    numbered = [column for column in called if column in used and is_number(rows[0].cells[column])]
-    counting = [column for column in used if column not in columns and _counts_states(rows, column)]
-    return next(iter(numbered + counting), None), columns
+    words = [""] * shift + words
+    others = [column for column in used if column not in columns.values()]
+    first = min(columns.values())
+    return {at: words[at] for at in others if at < first or words[at] in (STATE, PLACE)}, columns
 
 
-def _by_position(rows: list[Row], used: list[int], world: World) -> tuple[int | None, list[int]]:
+def _by_position(rows: list[Row], used: list[int], world: World) -> tuple[dict[int, str], dict[str, int]]:
     width = world.shape[1]
     numeric = [column for column in used if any(is_number(row.cells[column]) for row in rows)]
-    index = None
     # In a tiny table, values may count from 0 by chance.
-    while numeric and _counts_states(rows, numeric[0]) and (len(numeric) > width or len(rows) > 3):
-        index = numeric.pop(0)
+    while numeric and (len(numeric) > width or len(rows) > 3) and _names_states(rows, numeric[0], world):
+        numeric.pop(0)
     if len(numeric) != width:
         raise _wrong_width(len(numeric), rows, world)
-    return index, numeric
+    labels = dict.fromkeys((column for column in used if column < numeric[0]), "")
+    return labels, {action.name: column for action, column in zip(world.actions, numeric, strict=True)}
 
 
-def _counts_states(rows: Sequence[Row], column: int) -> bool:
-    try:
-        _order(rows, column)
-    except InputError:
-        return False
-    return True
+def _names_states(rows: Sequence[Row], column: int, world: World) -> bool:
+    states = states_named([row.cells[column] for row in rows], world)
+    return None not in states and len(set(states)) == len(rows)
 
 
-def _order(rows: Sequence[Row], column: int) -> list[int]:
-    """The row of each state. They may be counted from 0 or from 1."""
-    numbers = [number for (number,) in numbers_in([Row(line, [cells[column]]) for line, cells in rows])]
-    order = sorted(range(len(rows)), key=numbers.__getitem__)
-    for state, place in enumerate(order, 1 if min(numbers) == 1 else 0):
-        if numbers[place] != state:
+def _states(rows: list[Row], headings: dict[int, str], world: World) -> list[int]:
+    """The state of each row."""
+    by_heading = {heading: column for column, heading in headings.items()}
+    if {"x", "y"} <= by_heading.keys() and STATE not in by_heading:
+        raise InputError("x and y could count in several ways. Head them row and column, from the top left.")
+    across = by_heading.get("column", by_heading.get("col"))
+    unnamed = [at for at, heading in headings.items() if not heading and not _names_states(rows, at, world)]
+    parts = (by_heading["row"], across) if "row" in by_heading and across is not None else unnamed
+    if len(parts) == 2 and world.layout:
+        rows = [Row(line, [*cells, f"({cells[parts[0]]},{cells[parts[1]]})"]) for line, cells in rows]
+        headings = {at: text for at, text in headings.items() if at not in parts} | {-1: PLACE}
+    labels = {at: heading for at, heading in headings.items() if _is_label(rows, at, heading, world)}
+    if not labels:
+        _check_height(rows, world)
+        return list(range(len(rows)))
+    states, lines = _labelled(rows, labels, world), dict[int, int]()
+    for row, state in zip(rows, states, strict=True):
+        if lines.setdefault(state, row.line) != row.line:
             raise InputError(
-                f"each state needs one row, and line {rows[place].line} has state {numbers[place]:g} "
-                f"in place of {state}."
+                f"lines {lines[state]} and {row.line} both have state {state_name(world, state)}."
             )
-    return order
+    for state in np.flatnonzero(world.acts).tolist():
+        if state not in lines:
+            raise InputError(
+                f"it has no row for state {state_name(world, state)}. Add one, with zeros if need be."
+            )
+    return states
+
+
+def _is_label(rows: Sequence[Row], column: int, heading: str, world: World) -> bool:
+    """Not a note, such as the best action, nor a count of the lines."""
+    cells = [row.cells[column] for row in rows]
+    if heading in (STATE, PLACE):
+        return True
+    if not world.state_names and numbered(cells, len(rows)) == list(range(len(rows))):
+        return False
+    states = states_named(cells, world)
+    if heading and all(map(is_number, cells)):  # such as a count of visits
+        return None not in states and len(set(states)) == len(rows)
+    return states != list(range(len(rows))) and 2 * len(set(cells)) > len(rows)
+
+
+def _labelled(rows: Sequence[Row], headings: dict[int, str], world: World) -> list[int]:
+    """The state of each row, on which all these columns must agree."""
+    states: list[int] = []
+    for column, heading in headings.items():
+        labels = [row.cells[column] for row in rows]
+        found = states_named(labels, world, numbers_first=heading == STATE and PLACE in headings.values())
+        for index, (row, state) in enumerate(zip(rows, found, strict=True)):
+            if state is None:
+                raise InputError(f"line {row.line} has {unknown_state(labels[index], world)}")
+            if states and state != states[index] and not _same_name(state, states[index], world):
+                raise InputError(
+                    f"line {row.line} has {brief(labels[index])} beside state "
+                    f"{state_name(world, states[index])}. Is it the table of another world?"
+                )
+        states = states or [state for state in found if state is not None]
+    return states
+
+
+def _same_name(state: int, other: int, world: World) -> bool:
+    return bool(world.state_names) and world.place(state) == world.place(other)
+
+
+def _check_height(rows: Sequence[Row], world: World) -> None:
+    if len(rows) != world.shape[0]:
+        raise InputError(
+            f"it has {counted(len(rows), 'row')} of values (lines {rows[0].line} to {rows[-1].line}), and "
+            f"{world.title} has {counted(world.shape[0], 'state')}. "
+            + _mend(max(len(row.cells) for row in rows), rows, world, "row")
+        )
 
 
 def _wrong_width(columns: int, rows: Sequence[Row], world: World) -> InputError:
@@ -152,5 +268,8 @@ def _wrong_width(columns: int, rows: Sequence[Row], world: World) -> InputError:
 
 
 def _mend(columns: int, rows: Sequence[Row], world: World, noun: str) -> str:
-    transposed = len(rows) - world.shape[1] in (0, 1) and columns - world.shape[0] in (0, 1)
-    return "Transpose it." if transposed else f"It needs one {noun} for each."
+    return "Transpose it." if _is_transposed(columns, rows, world) else f"It needs one {noun} for each."
+
+
+def _is_transposed(columns: int, rows: Sequence[Row], world: World) -> bool:
+    return len(rows) - world.shape[1] in (0, 1) and columns - world.shape[0] in (0, 1)

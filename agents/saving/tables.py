@@ -1,21 +1,29 @@
-"""Q-tables in CSV and `.npy` files."""
+"""Q-tables in files: CSV and `.npy`, and for reading also JSON and `.npz`."""
 
 import csv
 import io
 import math
+import re
+import zipfile
+import zlib
 from pathlib import Path
 
 import numpy as np
 from numpy.lib import format as npy
 
-from qtui.agents.saving.archive import HEADER_FAULTS
+from qtui.agents.saving.archive import HEADER, HEADER_FAULTS, require
 from qtui.agents.saving.files import reading, replacing
-from qtui.agents.saving.table_text import PLACE, STATE, as_cell, table_in
+from qtui.agents.saving.table_json import TABLE_NAMES, is_nested, nested_table
+from qtui.agents.saving.table_labels import as_cell, word
+from qtui.agents.saving.table_text import ACTION, PLACE, STATE, VALUE, table_in
 from qtui.envs.errors import InputError
+from qtui.envs.options import brief
 from qtui.envs.world import Floats, World
 
 LARGEST_VALUE = 1e100  # far from overflowing in any update
 _BYTES_A_CELL, _SPARE_BYTES = 200, 1_000_000
+_MOST_AXES = 8
+_PICKLE = re.compile(rb"\x80[\x02-\x05]|cnumpy[\w.]*\n|\([dl]p0\n")  # binary, or the text of protocol 0
 
 
 def save_table(world: World, q: Floats, path: Path) -> None:
@@ -31,17 +39,24 @@ def save_table(world: World, q: Floats, path: Path) -> None:
 
 
 def _as_csv(world: World, q: Floats) -> str:
+    """A row for each state; or, where states have different actions, for each state and action."""
     text, placed = io.StringIO(), bool(world.place(0))
     writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(
-        [STATE, *([PLACE] if placed else []), *(as_cell(action.name) for action in world.actions)]
-    )
-    for state, row in enumerate(q.tolist()):
+    headings = [ACTION, VALUE] if world.own_actions else [as_cell(action.name) for action in world.actions]
+    writer.writerow([STATE, *[PLACE] * placed, *headings])
+    for state, row in enumerate(q):
         # In brackets, since a spreadsheet may take 2,3 for a number.
-        place = [f"({as_cell(world.place(state).strip('()'))})"] if placed else []
-        count = len(world.actions_in(state))
-        writer.writerow([state, *place, *row[:count], *[""] * (len(row) - count)])
+        labels = [state, f"({as_cell(_unbracketed(world.place(state)))})"] if placed else [state]
+        if not world.own_actions:
+            writer.writerow([*labels, *row.tolist()])
+            continue
+        for action, value in zip(world.actions_in(state), row.tolist(), strict=False):
+            writer.writerow([*labels, as_cell(action.name), value])
     return text.getvalue()
+
+
+def _unbracketed(name: str) -> str:
+    return name[1:-1] if name.startswith("(") and name.endswith(")") else name
 
 
 def load_table(path: Path, world: World) -> Floats:
@@ -52,42 +67,83 @@ def load_table(path: Path, world: World) -> Floats:
         data = file.read(limit + 1)
     try:
         if len(data) > limit:
-            raise InputError(f"it is over {limit / 1e6:,.0f} MB, too large for {_size(world)}.")
-        q = _from_npy(data, world) if data.startswith(npy.MAGIC_PREFIX) else table_in(_text(data), world)
-        return _checked(q, world)
+            raise _too_large(limit, world)
+        if data.startswith(b"PK\x03\x04"):
+            data = _npz_member(data, limit, world)
+        return _checked(_shaped(_array_in(data, path, world), world), world)
     except InputError as error:
         raise InputError(f"Cannot load {path}: {error}") from None
 
 
-def _text(data: bytes) -> str:
-    if data.startswith((b"PK\x03\x04", b"\x80")) or b"\0" in data:
+def _array_in(data: bytes, path: Path, world: World) -> Floats:
+    if data.startswith(npy.MAGIC_PREFIX):
+        return _from_npy(data)
+    if _PICKLE.match(data):
+        raise InputError(
+            "it is a pickle, which can run any code when it is loaded, so qtui never loads one. "
+            f"If you trust it, convert it: np.save('q.npy', pickle.load(open({str(path)!r}, 'rb')))"
+        )
+    if b"\0" in data:
         raise InputError("it is neither UTF-8 text nor a .npy file. Save the table as CSV, or with np.save.")
-    return data.decode("utf-8-sig", errors="replace")
+    text = data.decode("utf-8-sig", errors="replace")
+    return nested_table(text, world) if is_nested(text) else table_in(text, world)
 
 
-def _from_npy(data: bytes, world: World) -> Floats:
+def _npz_member(data: bytes, limit: int, world: World) -> bytes:
+    """The only array, or the one that is named as a Q-table."""
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            if HEADER in archive.namelist():
+                raise InputError("it is a saved run. Open it, and export its table with ctrl+e or --csv.")
+            names = [name.removesuffix(".npy") for name in archive.namelist() if name.endswith(".npy")]
+            if not names:
+                raise InputError("it is a zip archive with no NumPy array. Save a spreadsheet as CSV.")
+            chosen = [name for name in names if word(name) in TABLE_NAMES] or names
+            if len(chosen) > 1:
+                raise InputError(f"it has the arrays {brief(names)}. Name the table: np.savez(path, q=q).")
+            with archive.open(f"{chosen[0]}.npy") as member:
+                contents = member.read(limit + 1)
+    except InputError:
+        raise
+    except (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError):
+        raise InputError("it is a damaged zip archive. Save it again with np.savez.") from None
+    if len(contents) > limit:
+        raise _too_large(limit, world)
+    return contents
+
+
+def _from_npy(data: bytes) -> Floats:
     file = io.BytesIO(data)
     try:
         read_header = npy.read_array_header_1_0 if npy.read_magic(file)[0] == 1 else npy.read_array_header_2_0
         shape, by_columns, kind = read_header(file)
+        require(min(shape, default=1) > 0 and len(shape) <= _MOST_AXES, "the shape")
     except HEADER_FAULTS:
         raise InputError("its .npy header is damaged. Save it again with np.save.") from None
     if kind.kind not in "fiu":
         raise InputError(
             "it holds objects or text. Save an array of numbers: np.save(path, np.array(q, float))."
         )
-    grid = (
-        world.layout.states.shape[1:] if world.layout and len(world.layout.states) == 1 else world.shape[:1]
-    )
-    if shape not in (world.shape, (*grid, world.shape[1])):
-        mend = " Transpose it." if shape[::-1] == world.shape else ""
-        raise InputError(
-            f"its shape is {shape}, and {world.title} needs {world.shape}: {_size(world)}.{mend}"
-        )
     if len(data) - file.tell() < math.prod(shape) * kind.itemsize:
         raise InputError("it is cut short. Save it again with np.save.")
     values = np.frombuffer(data, kind, math.prod(shape), file.tell())
-    return values.reshape(shape, order="F" if by_columns else "C").reshape(world.shape).astype(np.float64)
+    return values.reshape(shape, order="F" if by_columns else "C").astype(np.float64)
+
+
+def _shaped(q: Floats, world: World) -> Floats:
+    """States × actions, from that or from rows × columns × actions."""
+    layout = world.layout
+    grid = layout.states.shape[1:] if layout and len(layout.states) == 1 else world.shape[:1]
+    if q.shape not in (world.shape, (*grid, world.shape[1])):
+        mend = " Transpose it." if q.shape[::-1] == world.shape else ""
+        raise InputError(
+            f"its shape is {q.shape}, and {world.title} needs {world.shape}: {_size(world)}.{mend}"
+        )
+    return q.reshape(world.shape)
+
+
+def _too_large(limit: int, world: World) -> InputError:
+    return InputError(f"it is over {limit / 1e6:,.0f} MB, too large for {_size(world)}.")
 
 
 def _checked(q: Floats, world: World) -> Floats:

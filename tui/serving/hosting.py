@@ -51,11 +51,11 @@ class Endpoint(NamedTuple):
 def open_endpoint(host: str, port: int, authorized: Path | None, host_key: Path | None) -> Endpoint:
     allowed = None
     if authorized:
-        allowed, skipped = keys.authorized_keys(typed_path(authorized))
-        for number in skipped[:_LISTED_LINES]:
-            say(f"Line {number} of {authorized} is not a public key, and lets nobody in.")
-        if more := skipped[_LISTED_LINES:]:
-            say(f"Nor are {len(more):,} more.")
+        allowed, faults = keys.authorized_keys(typed_path(authorized))
+        for fault in faults[:_LISTED_LINES]:
+            say(fault)
+        if more := faults[_LISTED_LINES:]:
+            say(f"{len(more):,} more lines let nobody in.")
     key = keys.host_key(typed_path(host_key) if host_key else keys.usual_host_key())
     now, most = resource.getrlimit(resource.RLIMIT_NOFILE)
     if 0 <= now < _OPEN_FILES:

@@ -1,5 +1,7 @@
 import csv
 import io
+import json
+import pickle
 from dataclasses import replace
 
 import numpy as np
@@ -17,6 +19,9 @@ WORLD = open_world("four-by-three")
 NAMES = ["left", "down", "right", "up"]
 Q = (np.arange(48).reshape(12, 4) - 20) * 0.25
 FRAME = pd.DataFrame(Q, columns=NAMES)
+PLACES = [divmod(state, 4) for state in range(12)]
+BY_PLACE = FRAME.set_axis(map(str, PLACES)).iloc[::-1]
+BY_PAIR = FRAME.rename_axis(index="state", columns="action").stack().rename("value").iloc[::-1]
 
 
 def loaded(tmp_path, contents, world=WORLD):
@@ -37,8 +42,14 @@ def npy(array):
     return data.getvalue()
 
 
+def npz(*arrays, **named):
+    data = io.BytesIO()
+    np.savez_compressed(data, *arrays, **named)
+    return data.getvalue()
+
+
 @pytest.mark.parametrize("suffix", [".csv", ".npy", ".NPY"])
-@pytest.mark.parametrize("name", ["corridor", "taxi", "maximization-bias", "blackjack"])
+@pytest.mark.parametrize("name", ["corridor", "taxi", "maximization-bias", "blackjack", "cs188-grid"])
 def test_a_saved_table_comes_back_to_the_last_bit(tmp_path, name, suffix):
     world, random = open_world(name), np.random.default_rng(0)
     q = random.normal(size=world.shape) * 10.0 ** random.integers(-30, 30, world.shape)
@@ -89,7 +100,32 @@ FORMS = {
     "arrows": FRAME.iloc[:, ::-1].to_csv(header=list("↑→↓←")),
     "initials": FRAME.iloc[:, ::-1].to_csv(header=list("URDL")),
     "compass": FRAME.iloc[:, ::-1].to_csv(header=["North", "East", "South", "West"]),
-    "other names": FRAME.to_csv(header=["a0", "a1", "a2", "a3"]),
+    "numbered names": FRAME.iloc[:, ::-1].to_csv(header=["a3", "a2", "a1", "a0"]),
+    "numbers in another order": pd.DataFrame(Q).iloc[:, ::-1].to_csv(),
+    "named states in another order": FRAME.set_axis([f"State {n}" for n in range(12)]).iloc[::-1].to_csv(),
+    "sorted and saved twice": FRAME.iloc[::-1].reset_index().to_csv(),
+    "cells for labels": BY_PLACE.to_csv(),
+    "cells for labels, and no header": BY_PLACE.to_csv(header=False),
+    "cells from 1": FRAME.set_axis([f"[{r + 1} {c + 1}]" for r, c in PLACES]).iloc[::-1].to_csv(),
+    "cells in two columns": FRAME.set_axis(pd.MultiIndex.from_tuples(PLACES)).iloc[::-1].to_csv(),
+    "columns, then rows": FRAME.set_axis(pd.MultiIndex.from_tuples(PLACES, names=["row", "col"]))
+    .swaplevel()
+    .iloc[::-1]
+    .to_csv(),
+    "a row for each value": BY_PAIR.to_csv(),
+    "json rows": json.dumps(Q.tolist()),
+    "json by cell": json.dumps(Q.reshape(3, 4, 4).tolist(), indent=1),
+    "json by state": json.dumps(dict(reversed(list(enumerate(Q.tolist()))))),
+    "json by place and action": BY_PLACE.iloc[:, ::-1].to_json(orient="index"),
+    "json by action": BY_PLACE.iloc[:, ::-1].to_json(),
+    "json records": FRAME.iloc[:, ::-1].to_json(orient="records"),
+    "json by pair": json.dumps({str((PLACES[s], a)): value for (s, a), value in BY_PAIR.items()}),
+    "json with more in it": json.dumps({"alpha": 0.1, "q": Q.tolist()}),
+    "printed": f"Final table:\n{Q}\n",
+    "printed by cell": repr(Q.reshape(3, 4, 4).astype("f4")),
+    "printed in narrow lines": np.array2string(Q, max_line_width=16),
+    "npz": npz(Q),
+    "npz with more in it": npz(visits=Q + 1, Q=Q),
     "a column of notes": FRAME.assign(best="up", visits=7).to_csv(),
     "decimal commas": FRAME.to_csv(sep=";", decimal=","),
     "quoted decimal commas": FRAME.to_csv(decimal=","),
@@ -119,6 +155,19 @@ def test_a_goal_may_be_left_empty(tmp_path):
     assert loaded(tmp_path, frame.to_csv())[2:4].tolist() == [[-3, -2.75, -2.5, -2.25], [0, 0, 0, 0]]
 
 
+def test_a_labelled_table_may_leave_out_the_goal(tmp_path):
+    q = loaded(tmp_path, BY_PLACE.drop("(0, 3)").to_csv())
+    assert q[2:5].tolist() == [Q[2].tolist(), [0, 0, 0, 0], Q[4].tolist()]
+
+
+def test_states_with_different_actions_in_columns(tmp_path):
+    world = open_world("maximization-bias", {"actions": 2})
+    by_position = "state,place,b1,b2\n0,(A),1,2\n1,(B),3,4\n2,(end),0,0"
+    by_name = ",right,b1,b2,left\nB,,3,4,\nA,2,,,1"
+    for text in by_position, by_name:
+        assert loaded(tmp_path, text, world).tolist() == [[1, 2], [3, 4], [0, 0]]
+
+
 REFUSALS = {
     "no rows of 4 numbers": "",
     "11 rows of values .* 12 states": savetxt(Q[1:]),
@@ -129,7 +178,7 @@ REFUSALS = {
     "state 2, down is empty or NaN": FRAME.replace(-2.75, np.nan).to_csv(),
     "state 2, down is inf": npy(np.where(Q == -2.75, np.inf, Q)),
     "line 4 has 'oops'": FRAME.to_csv().replace("-2.75", "oops"),
-    "line 3 has state 0 in place of 1": FRAME.set_axis([0, 0, *range(2, 12)]).to_csv(index_label="state"),
+    "lines 2 and 3 both have state 0": FRAME.set_axis([0, 0, *range(2, 12)]).to_csv(index_label="state"),
     "'1,250' on line 1 may have a decimal comma": "1,250;2;3;4\n" * 12,
     "Use one decimal mark": "1,5;2.5;3;4\n" * 12,
     "more cells than the header": FRAME.to_csv().replace(".", ","),
@@ -138,6 +187,28 @@ REFUSALS = {
     "cut short": npy(Q)[:-1],
     "neither UTF-8 text nor": FRAME.to_csv().encode("utf-16"),
     "too large": "0," * 1_000_000,
+    "over 1 MB": npz(np.zeros(10**6)),
+    "line 1 heads the columns .*Arriba.* Name them left, down, right, up": FRAME.to_csv(
+        header=["Arriba", "Abajo", "Izquierda", "Derecha"]
+    ),
+    "heads the columns 'hoch": savetxt(header="hoch runter links rechts"),
+    "two columns named 'up'": pd.concat([FRAME, FRAME["up"]], axis=1).to_csv(),
+    "line 2 has 'a', which is no state.* as in '2,3'": FRAME.set_axis(list("abcdefghijkl")).to_csv(),
+    r"'\(3, 0\)', which is no state": FRAME.set_axis([str(divmod(n, 3)) for n in range(12)]).to_csv(),
+    "table of another world": FRAME.assign(place=BY_PLACE.index).to_csv(index_label="state"),
+    r"no row for state 8 \(2,0\)": BY_PLACE.drop("(2, 0)").to_csv(),
+    "Head them row and column": FRAME.set_axis(pd.MultiIndex.from_tuples(PLACES, names=["x", "y"])).to_csv(),
+    "line 50 repeats": BY_PAIR.to_csv() + "0,left,1\n",
+    r"is a pickle.*np\.save\('q.npy', pickle\.load": pickle.dumps(Q),
+    "it is a pickle": pickle.dumps(Q, 0),
+    "Name the table": npz(Q, Q),
+    "damaged zip": npz(Q)[:-30],
+    "not valid JSON, at line 1.*json.dump": str(dict(enumerate(Q))),
+    "key '0' twice": '{"0": [1, 2, 3, 4], "0": [1, 2, 3, 4]}',
+    "has no action 'hoch'": '{"0": {"hoch": 1}}',
+    "needs 4 numbers": json.dumps(dict.fromkeys(range(12), 0.5)),
+    r"printed \.\.\. in place": np.array2string(Q, threshold=5),
+    "nested too deeply": "[" * 100_000,
 }
 
 
