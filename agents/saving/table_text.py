@@ -103,7 +103,7 @@ def _split_header(rows: list[Row], world: World) -> tuple[Row | None, list[Row]]
         words = row.filled[-width:]
         if width <= len(row.filled) <= len(top) + 1 and not any(map(is_number, words)) and width > 1:
             raise InputError(
-                f"line {row.line} heads the columns {brief(', '.join(words))}, which are not the actions of "
+                f"line {row.line} heads the columns {', '.join(map(brief, words[:6]))}, which are not the actions of "
                 f"{world.title}. Name them {', '.join(action.name for action in world.actions)}, in any "
                 "order, or delete the line if that is their order."
             )

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from qtui.agents.notation import action_symbol, counted, state_name
-from qtui.envs.world import Floats, Ints, World
+from qtui.envs.world import CELL_NAMES, Floats, Ints, World
 from qtui.tui.cli.printing import Line, page, paragraph
 from qtui.tui.drawing.arrows import arrows, shown_actions, sign
 from qtui.tui.drawing.canvas import TextRun
@@ -15,8 +15,7 @@ MOST_ROWS, ABRIDGED_ROWS = 100, 20
 _TALLEST_GRID = 64
 _VALUE_WIDTH = 8
 _LONGEST_NAME = 14
-_ENDINGS = {"G": "goal", "H": "hole", "#": "wall", "C": "cliff"}
-_FILLED = {"#": ("█", "wall"), "C": ("▒", "cliff")}
+_FILLED = {"#": "█", "C": "▒"}
 _LETTER_INKS = {"G": "good bold", "H": "hole"}
 
 
@@ -54,7 +53,7 @@ def table_lines(
     for state in states:
         line, actions = [margin(state, places[state])], world.actions_in(state)
         if not world.acts[state]:
-            lines.append([*line, (right(_ENDINGS.get(_letter(world, state), "end"), 0), "faint")])
+            lines.append([*line, (right(CELL_NAMES.get(_letter(world, state), "end"), 0), "faint")])
             continue
         best = shown_actions(world, state, ranks[state].tolist())
         for column in columns:
@@ -123,8 +122,7 @@ def grid_lines(world: World, ranks: Floats, state: int) -> list[Line]:
 
 def _cell(world: World, state: int, row: list[float], letter: str, width: int) -> Line:
     if letter in _FILLED and not world.acts[state]:
-        character, ink = _FILLED[letter]
-        return [(character * width, ink)]
+        return [(_FILLED[letter] * width, CELL_NAMES[letter])]
     lead = min(width - 1, 1)
     if not world.acts[state]:
         return [(" " * lead + letter.ljust(width - lead), _LETTER_INKS.get(letter, "bold"))]

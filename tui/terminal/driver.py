@@ -16,7 +16,13 @@ from typing import TYPE_CHECKING, Any
 from textual import events
 from textual.drivers.linux_driver import LinuxDriver
 
-from qtui.tui.terminal.internals import SYNC_END, SYNC_START, XTermParser, write_in_full_colour
+from qtui.tui.terminal.internals import (
+    SYNC_END,
+    SYNC_START,
+    resume_only_after_suspending,
+    write_in_full_colour,
+)
+from qtui.tui.terminal.keys import KeyReader
 from qtui.tui.terminal.messages import silence_lost_terminal
 from qtui.tui.terminal.pacer import Pacer
 from qtui.tui.terminal.screen_diff import ScreenDiff, is_frame
@@ -35,6 +41,7 @@ class TerminalDriver(LinuxDriver):
 
     def __init__(self, app: TerminalApp, **options: Any) -> None:
         super().__init__(app, **options)
+        resume_only_after_suspending(self)
         write_in_full_colour(app)  # `ScreenDiff` brings colours within what the terminal has
         self._terminal_app, self._event_loop = app, asyncio.get_running_loop()
         self._context = contextvars.copy_context()
@@ -74,14 +81,13 @@ class TerminalDriver(LinuxDriver):
             self._output.send(data.encode("ascii", "replace"))
 
     def run_input_thread(self) -> None:
-        parser, decode = XTermParser(), codecs.getincrementaldecoder("utf-8")("ignore").decode
+        keys, decode = KeyReader(), codecs.getincrementaldecoder("utf-8")("ignore").decode
         give_up_at = None
         while give_up_at is None or self._answer_may_come(give_up_at):
             if (data := self._read()) is None:
                 self._lose_terminal()
                 return
-            text = decode(data)
-            for message in [*(parser.feed(text) if text else ()), *parser.tick()]:
+            for message in keys.events(decode(data), monotonic()):
                 if isinstance(message, events.CursorPosition):
                     self._answers += 1
                     self._soon(self._pacer.answered, monotonic())

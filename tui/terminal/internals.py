@@ -1,5 +1,6 @@
 """Every private name of Textual's that qtui relies on. A test fails when one of them changes."""
 
+import signal
 from typing import Any
 
 from rich.color import ColorSystem
@@ -15,6 +16,7 @@ __all__ = [
     "bind_keys",
     "crash",
     "repaint_now",
+    "resume_only_after_suspending",
     "write_in_full_colour",
 ]
 
@@ -41,3 +43,13 @@ def write_in_full_colour(app: App[Any]) -> None:
 def crash(app: App[Any], error: Exception) -> None:
     """End the app as an error in one of its handlers would."""
     app._handle_exception(error)
+
+
+def resume_only_after_suspending(driver: Any) -> None:
+    """Textual starts its threads anew at every SIGCONT, even when no SIGTSTP has ended the old ones."""
+
+    def on_continue(*_: object) -> None:
+        if driver._must_signal_resume:
+            driver._sigcont_application()
+
+    signal.signal(signal.SIGCONT, on_continue)
