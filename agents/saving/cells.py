@@ -35,7 +35,7 @@ class Row(NamedTuple):
 
 
 def rows_in(text: str) -> list[Row]:
-    """Those that are not blank."""
+    """The rows of the text that are not blank."""
     lines = [line.strip(" ") for line in io.StringIO(text.replace("−", "-"), newline=None).read().split("\n")]
     sample = [line for line in lines if re.search(r"\d", line)][:_SAMPLED_LINES]
     separator = next(
@@ -58,7 +58,7 @@ def _separates(mark: str, line: str) -> bool:
 
 
 def is_number(cell: str) -> bool:
-    """With either decimal mark."""
+    """Whether a cell holds a number, with either decimal mark."""
     try:
         float(cell.replace(",", "").replace(".", ""))
     except ValueError:

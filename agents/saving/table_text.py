@@ -103,7 +103,8 @@ def _split_header(rows: list[Row], world: World) -> tuple[Row | None, list[Row]]
         words = row.filled[-width:]
         if width <= len(row.filled) <= len(top) + 1 and not any(map(is_number, words)) and width > 1:
             raise InputError(
-                f"line {row.line} heads the columns {', '.join(map(brief, words[:6]))}, which are not the actions of "
+                f"line {row.line} heads the columns {', '.join(map(brief, words[:6]))}, "
+                f"which are not the actions of "
                 f"{world.title}. Name them {', '.join(action.name for action in world.actions)}, in any "
                 "order, or delete the line if that is their order."
             )
@@ -127,7 +128,7 @@ def _renamed(row: Row, world: World) -> Row | None:
 
 
 def _is_data(row: Row, world: World) -> bool:
-    """It may have a label or two."""
+    """Whether a row holds a state's values, with at most two labels."""
     numbers = sum(map(is_number, row.filled))
     return numbers >= max(min(world.shape[1], 2), len(row.filled) - 2) and not row.is_comment
 

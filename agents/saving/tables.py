@@ -27,7 +27,10 @@ _PICKLE = re.compile(rb"\x80[\x02-\x05]|cnumpy[\w.]*\n|\([dl]p0\n")  # binary, o
 
 
 def save_table(world: World, q: Floats, path: Path) -> None:
-    """As `.npy` if that is the suffix, and else as CSV. An action that does not exist is NaN or empty."""
+    """Write a table as `.npy` if that is the suffix, and else as CSV.
+
+    An action that does not exist is NaN or empty.
+    """
     path = Path(path)
     contents = io.BytesIO()
     if path.suffix.lower() == ".npy":
