@@ -15,14 +15,14 @@ from qtui.envs.world import Floats, World
 
 TABLE_NAMES = ("q", "qtable", "qvalues", "table")
 
-_JSON_START = re.compile(r"\s*(\{|\[\s*[\[{])|\s*defaultdict\(")
+_JSON_START = re.compile(r"^ *(\{|\[\s*\{|defaultdict\()", re.MULTILINE)
 _PRINTED_START = re.compile(r"\[\s*\[")
 _PRINTED_NUMBER = re.compile(r"[-+]?(\d+\.?\d*(e[-+]?\d+)?|nan|inf)")
 _PAIR = re.compile(r"\((.+),\s*'?([^,']+)'?\)")  # str((state, action))
 
 
 def is_nested(text: str) -> bool:
-    return bool(_JSON_START.match(text) or _PRINTED_START.search(text))
+    return bool(_JSON_START.search(text) or _PRINTED_START.search(text))
 
 
 def nested_table(text: str, world: World) -> Floats:

@@ -20,6 +20,7 @@ from qtui.envs.options import brief
 from qtui.envs.world import Floats, World
 
 STATE, PLACE, ACTION, VALUE = "state", "place", "action", "value"
+_LABELS = STATE, PLACE, "row", "column", "col", "x", "y"
 _SPARE_COLUMNS, _TITLE_ROWS = 20, 50
 
 
@@ -168,7 +169,8 @@ def _by_name(
     words = [""] * shift + words
     others = [column for column in used if column not in columns.values()]
     first = min(columns.values())
-    return {at: words[at] for at in others if at < first or words[at] in (STATE, PLACE)}, columns
+    labels = [at for at in others if at < first or words[at] in _LABELS or _names_states(rows, at, world)]
+    return {at: words[at] for at in labels}, columns
 
 
 def _by_position(rows: list[Row], used: list[int], world: World) -> tuple[dict[int, str], dict[str, int]]:
@@ -179,7 +181,9 @@ def _by_position(rows: list[Row], used: list[int], world: World) -> tuple[dict[i
         numeric.pop(0)
     if len(numeric) != width:
         raise _wrong_width(len(numeric), rows, world)
-    labels = dict.fromkeys((column for column in used if column < numeric[0]), "")
+    labels = {
+        at: "" for at in used if at < numeric[0] or (at not in numeric and _names_states(rows, at, world))
+    }
     return labels, {action.name: column for action, column in zip(world.actions, numeric, strict=True)}
 
 

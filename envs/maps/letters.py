@@ -54,7 +54,7 @@ def read_rows(text: str, own_letters: Iterable[str], legend: Legend) -> tuple[st
         rows = _bounded(_list_rows(text, listed, respelt(text, legend)))
     else:
         text = with_floor_between_walls(respelt(text, legend))
-        rows = _without_title(_bounded(_line_rows(text)), known)
+        rows = _without_title(text, _bounded(_line_rows(text)), known)
     if not rows:
         raise InputError("The map is empty: write a row of cells on each line, such as SFFG.")
     grid = tuple(map(_letters, rows))
@@ -139,12 +139,16 @@ def _bounded(rows: Iterable[Row]) -> list[Row]:
     return kept
 
 
-def _without_title(rows: list[Row], known: set[str]) -> list[Row]:
+def _without_title(text: str, rows: list[Row], known: set[str]) -> list[Row]:
     """Drops leading lines of prose, but never one that could be a row with typing mistakes."""
     for count, row in enumerate(rows):
         letters = _letters(row)
         could_be_row = len(letters) == len(_letters(rows[-1])) and not _has_groups(row)
-        if could_be_row or len(set(letters) - known) < 3:
+        # A spreadsheet's row is one whatever is in its cells.
+        fields = [
+            len(_FIELD_BREAK.findall(text, each[0].offset, each[-1].offset)) for each in (row, rows[-1])
+        ]
+        if could_be_row or fields[0] == fields[1] > 1 or len(set(letters) - known) < 3:
             return rows[count:]
     return rows
 

@@ -251,6 +251,7 @@ def test_an_opening_in_a_side_wall_is_floor():
         ("www\na-g", "w:wall", r"line 2, column 1: 'a' .*legend=w:wall,a:\?'"),
         ("0 0 1\n1 0 0", "0:floor,1:wall", "no start: type S into a cell, and G"),
         ("#####\n#S G#\n# #\n#####", "", "line 3, column 4: this row has 3 cells"),
+        ("0,unknown,1\nS,0,G", "0:floor,1:wall", "line 1, column 3: 'u' is not a cell"),
         ("SG", "1:wal", "Did you mean 'wall'"),
         ("SG", "1:?", "Choose from: start, floor"),
         ("SG", "1:wall,1:floor", "two meanings"),

@@ -106,6 +106,7 @@ FORMS = {
     "sorted and saved twice": FRAME.iloc[::-1].reset_index().to_csv(),
     "cells for labels": BY_PLACE.to_csv(),
     "cells for labels, and no header": BY_PLACE.to_csv(header=False),
+    "cells in the last column": BY_PLACE.assign(cell=BY_PLACE.index).to_csv(index=False),
     "cells from 1": FRAME.set_axis([f"[{r + 1} {c + 1}]" for r, c in PLACES]).iloc[::-1].to_csv(),
     "cells in two columns": FRAME.set_axis(pd.MultiIndex.from_tuples(PLACES)).iloc[::-1].to_csv(),
     "columns, then rows": FRAME.set_axis(pd.MultiIndex.from_tuples(PLACES, names=["row", "col"]))
