@@ -28,7 +28,7 @@ class Duel(EditableTimeline):
 
     def __init__(self, first: Run, second: Run) -> None:
         self.first, self.second = first, second
-        self.breakpoints, self.preset = first.breakpoints, first.preset
+        self.breakpoints, self.preset, self.file = first.breakpoints, first.preset, first.file
         self._slicer = Slicer()
         self._replaced: tuple[History, History, int] | None = None
 
@@ -163,7 +163,7 @@ class Duel(EditableTimeline):
         self.second.reset(*each[1:])
 
     def side_by_side(self) -> Run:
-        self.first.breakpoints = self.breakpoints
+        self.first.breakpoints, self.first.file = self.breakpoints, self.file
         return self.first
 
     def forget_future(self) -> None:

@@ -6,6 +6,7 @@ import numpy as np
 
 from qtui.agents.loop.draws import STARTS, below, draw, stream
 from qtui.agents.loop.records import Outcome
+from qtui.envs.errors import InputError
 from qtui.envs.world import Live, World
 
 WINDOW = 100_000  # steps that one can go back
@@ -41,7 +42,10 @@ class EnvReplay:
     def transition(self, step: int, state: int, action: int) -> Outcome:
         if step <= self.length:
             return Outcome(0, *self._steps[step % KEPT].item())
-        assert self._environment, "restart() comes first"
+        if not self._environment:
+            raise InputError(
+                f"A live environment cannot be copied, so this fork ends at step {self.length:,}."
+            )
         self.whole = step - 1
         self._steps[step % KEPT] = result = self._environment.step(action)
         self.length = step

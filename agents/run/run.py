@@ -123,6 +123,8 @@ class Run(EditableTimeline):
     def fork(self) -> Self:
         twin = copy.copy(self)
         twin.history, twin._learner = self.history.copy(), self._learner.twin()
+        if env_replay := self.history.env_replay:  # the original goes on, and writes over its record
+            twin.history.env_replay = twin._learner.env_replay = env_replay.cut_at(env_replay.length)
         twin._slicer, twin._records, twin._replaced, twin.patient = Slicer(), NO_RECORDS, None, False
         return twin
 
@@ -147,6 +149,7 @@ class Run(EditableTimeline):
         if nearly_there := stop == stop_step > start + 2 * _NEARLY and not watched:
             stop -= _NEARLY
         if move := self.history.moves.get(start + 1):
+            self._check_move(start + 1, self.cursor.state, move.action)
             learner.cursor, stop = self.cursor._replace(pending=by_hand(move.action)), start + 1
 
         records = self._records if watched else NO_RECORDS
@@ -156,6 +159,8 @@ class Run(EditableTimeline):
         began = perf_counter()
         try:
             learner.advance(request)
+            if move and learner.last:
+                self._check_move(start + 1, learner.last.experience.next_state, move.next_action)
         except BaseException as error:  # Ctrl-C, or a live world's own, with the table half written
             env_replay = self.history.env_replay if isinstance(error, InputError) else None
             self._restore(self.history.before(start))
@@ -167,6 +172,14 @@ class Run(EditableTimeline):
         self._apply_changes()
         self.seconds += perf_counter() - began
         return records[: self.step - start]
+
+    def _check_move(self, step: int, state: int, action: int) -> None:
+        """A saved run's moves can be checked only as they are replayed: it does not hold their states."""
+        if action >= len(self.world.actions_in(state)):
+            raise InputError(
+                f"The saved run is damaged: its move by hand at step {step:,} takes action {action}, "
+                f"which state {state} does not have. To go on from here, change a setting or make a move."
+            )
 
     def _steps_to(self, stop_step: int, stop_episodes: int) -> float:
         """About how many are left."""

@@ -79,7 +79,7 @@ def open_run(path: Path, *, named: World | None = None, budget: int = BUDGET) ->
             run.restart_live(run.history.env_replay)
     opened = Duel(*runs) if len(runs) == 2 else runs[0]
     opened.breakpoints = runs[0].breakpoints
-    opened.mark_saved()
+    opened.mark_opened(Path(path))
     return opened
 
 

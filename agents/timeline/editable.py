@@ -2,10 +2,13 @@
 
 from abc import abstractmethod
 from collections.abc import Hashable
+from pathlib import Path
 
 from qtui.agents.settings import Settings
 from qtui.agents.timeline.timeline import Timeline
 from qtui.envs.world import World
+
+EDITED = " (edited)"  # ends the name of a world that was drawn on
 
 
 class EditableTimeline(Timeline):
@@ -16,7 +19,9 @@ class EditableTimeline(Timeline):
     """
 
     preset = ""  # the name of the one that it began with
-    _saved: tuple[Hashable, ...] = (None,)
+    file: Path | None = None  # the one that it was opened from, or last saved to
+    saved_revision: Hashable = None  # the one in that file
+    _opened_at: Hashable = None
 
     @property
     def sides(self) -> tuple["EditableTimeline", ...]:
@@ -52,23 +57,28 @@ class EditableTimeline(Timeline):
         return self.furthest > 0 or len(self.worlds) > 1
 
     @property
-    def bookmark(self) -> tuple[Hashable, ...]:
-        """All that tells one saved file of it from another."""
-        return self.revision, self.step, self.breakpoints
-
-    def mark_saved(self, bookmark: tuple[Hashable, ...] | None = None) -> None:
-        """Note that a file holds it as it is now, or as it was at `bookmark`."""
-        self._saved = bookmark or self.bookmark
+    def drawings(self) -> frozenset[str]:
+        """The text of each map in its history that was drawn by hand."""
+        first, *edited = self.worlds
+        return frozenset(world.map_text for world in [*[first] * first.name.endswith(EDITED), *edited])
 
     @property
     def unsaved(self) -> bool:
         """Whether it has steps or edits that its file lacks."""
-        return self.has_work and self.revision != self._saved[0]
+        return self.has_work and self.revision != self.saved_revision
 
     @property
-    def as_saved(self) -> bool:
-        """Whether even its step and its breakpoints are those in its file."""
-        return self.bookmark == self._saved
+    def bookmark(self) -> Hashable:
+        """All that tells one saved file of it from another."""
+        return self.revision, self.step, self.breakpoints
+
+    def mark_opened(self, file: Path) -> None:
+        self.file, self.saved_revision, self._opened_at = file, self.revision, self.bookmark
+
+    @property
+    def as_opened(self) -> bool:
+        """Whether it came from a file, and nothing at all has been done with it since."""
+        return self.bookmark == self._opened_at
 
     @abstractmethod
     def retune(self, *each: Settings) -> None:

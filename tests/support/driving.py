@@ -10,6 +10,7 @@ from textual.keys import _character_to_key, key_to_character
 from qtui.agents import start
 from qtui.agents.exact.policies import policy_value
 from qtui.tui.app.app import QtuiApp
+from qtui.tui.debugger.autosave import Autosave
 from qtui.tui.debugger.debugger import Debugger
 from qtui.tui.debugger.player import Player
 from qtui.tui.debugger.run_edits import with_rival
@@ -103,12 +104,22 @@ class Driver:
 
 
 @asynccontextmanager
-async def driving(world=None, *, size=(120, 36), powers=Power.ALL, abilities=None, timeline=None, **settings):
-    """The app on a new run, or on `timeline`. `settings` are those of `qtui.agents.start`."""
+async def driving(
+    world=None, *, size=(120, 36), powers=Power.ALL, abilities=None, timeline=None, keeping=False, **settings
+):
+    """The app on a new run, or on `timeline`. `settings` are those of `qtui.agents.start`.
+
+    If `keeping`, the run is kept for `--last` as it goes, though not once more at the end.
+    """
     debugger = Debugger(timeline or with_rival(start(world, **settings)))
     player = Player(debugger)
+    if keeping:
+        debugger.autosave = Autosave()
+        debugger.autosave.start(lambda: player.peek(Debugger.keep))
     app = QtuiApp(player, abilities, powers)
     async with app.run_test(size=size) as pilot:
         driver = Driver(app, pilot, player, debugger)
         await driver.settle()
         yield driver
+    if keeping:
+        debugger.autosave.close()

@@ -1,17 +1,21 @@
 """Running the app in this terminal."""
 
+import asyncio
 import gc
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 
-from qtui.agents.timeline.editable import EditableTimeline
 from qtui.envs.errors import InputError
 from qtui.tui.app.app import QtuiApp
+from qtui.tui.debugger.autosave import Autosave
 from qtui.tui.debugger.debugger import Debugger
 from qtui.tui.debugger.player import Player
 from qtui.tui.debugger.source import SceneSource
 from qtui.tui.screens.command import Power
 from qtui.tui.terminal.abilities import detect_abilities
+from qtui.tui.terminal.messages import say
+from qtui.tui.terminal.signals import HeldSignals, Stopped
 
 _SWITCH_INTERVAL = 0.0003  # seconds that a key can wait for a busy thread
 _NO_TERMINAL = "The app needs a terminal. Without one, use `qtui train`; over SSH, use `ssh -t`."
@@ -31,12 +35,6 @@ def make_app(
     return kind(source, detect_abilities(ascii_only=ascii_only), powers, dark=dark)
 
 
-def _keep(run: EditableTimeline) -> None:
-    from qtui.agents.saving.last import keep_last
-
-    keep_last(run)
-
-
 def launch(
     debugger: Debugger,
     *,
@@ -47,19 +45,36 @@ def launch(
     frame_seconds: Callable[[], float] = lambda: 0.0,
 ) -> int:
     """Returns the exit status. However the app ends, the run is kept for `--last`."""
-    if Power.FILES in powers:
-        debugger.keep = _keep
     # A full collection takes a tenth of a second once Numba is loaded, so let it be rare.
     gc.freeze()
     gc.set_threshold(10_000, 10, 100)
     player = Player(debugger, frame_seconds=frame_seconds)
     app = make_app(player, powers, ascii_only=ascii_only, dark=dark, kind=kind)
-    try:
-        app.run()
-    finally:
-        player.close()
-        if Power.FILES in powers and debugger.editable:
-            debugger.settle()
-            _keep(debugger.editable)
-        player.wait_for_analyst()
+    if Power.FILES in powers and debugger.editable:
+        debugger.autosave = Autosave()
+        debugger.autosave.start(lambda: player.peek(Debugger.keep))
+
+    def leave(stop: Stopped) -> None:
+        with suppress(RuntimeError):  # the app has ended already
+            asyncio.get_running_loop().call_soon_threadsafe(app.exit, None, stop.status)
+
+    with HeldSignals(leave) as signals:
+        try:
+            app.run()
+        finally:
+            player.close()
+            if debugger.autosave and not player.stuck:
+                debugger.settle()
+                debugger.keep()
+            if debugger.autosave:
+                _finish(debugger.autosave, interrupted=lambda: bool(signals.stop))
+            player.wait_for_analyst()
     return app.return_code or 0
+
+
+def _finish(autosave: Autosave, interrupted: Callable[[], bool]) -> None:
+    autosave.close()
+    if autosave.trouble:
+        raise InputError(autosave.trouble)
+    if autosave.has_kept and interrupted():
+        say("The run is kept: `qtui --last` brings it back.")

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
@@ -10,13 +10,11 @@ from qtui.agents.run.history import BUDGET
 from qtui.agents.run.run import Run
 from qtui.agents.settings import declared, flag_of
 from qtui.agents.setups import Setup, set_up
+from qtui.agents.timeline.editable import EditableTimeline
 from qtui.agents.timeline.timeline import Timeline
 from qtui.envs.catalog import open_world, parse_option
 from qtui.envs.errors import InputError
 from qtui.envs.paths import typed_path
-
-if TYPE_CHECKING:
-    from qtui.agents.run.duel import Duel
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
@@ -105,9 +103,8 @@ def resumed(
     load_q: str | Path | None = None,
     budget: int = BUDGET,
     **settings: Any,
-) -> "Run | Duel":
+) -> EditableTimeline:
     """A saved run, or without a `path` the last one. Settings apply from its next step, to its first run."""
-    from qtui.agents.run.duel import runs_in
     from qtui.agents.saving.last import open_last
     from qtui.agents.saving.run_file import open_run
 
@@ -120,18 +117,15 @@ def resumed(
     named = None if world is None else open_world(world, chosen)
     opened = open_run(typed_path(path), named=named, budget=budget) if path else open_last(named)
 
-    first, *others = runs_in(opened)
-    changed = first.settings.changed(**given(settings))
+    changed = opened.settings.changed(**given(settings))
     for name in ("seed", "initial_q"):
-        if getattr(changed, name) != (saved := getattr(first.settings, name)):
+        if getattr(changed, name) != (saved := getattr(opened.settings, name)):
             raise InputError(
                 f"This run began with {name.replace('_', '-')} {saved}, and another would start it again. "
                 "Leave the option out, or start a new run."
             )
-    if isinstance(opened, Run):
+    if changed != opened.settings:
         opened.retune(changed)
-    elif changed != first.settings:
-        opened.retune(changed, others[0].settings)
     _add_breakpoints(opened, conditions)
     return opened
 

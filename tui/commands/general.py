@@ -5,12 +5,14 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from qtui.agents.saving.kinds import SAVED_RUN, TABLE, names_a_saved_run
 from qtui.agents.setups import set_up
 from qtui.agents.timeline.editable import EditableTimeline
 from qtui.envs.errors import InputError
 from qtui.envs.paths import typed_path
 from qtui.tui.commands.changing import switch_to
 from qtui.tui.debugger.debugger import Debugger
+from qtui.tui.debugger.source import SceneSource
 from qtui.tui.panes.tabs.catalog import tab_names
 from qtui.tui.screens.command import Group, Power
 from qtui.tui.screens.editor.unsaved_maps import leave_drawing, quit_question, unsaved_maps_of
@@ -26,59 +28,82 @@ _LISTED_FILES = 200
 
 @GROUP.command("ctrl+s", "save the run", needs=Power.ALL)
 async def save(screen: MainScreen) -> None:
+    file = await screen.peek(lambda debugger: debugger.editable and debugger.editable.file)
+    name = str(file) if file else _file_name(screen, ".qtui")
     await _ask_for_a_file(
-        screen, "Save the run", ".qtui", "It keeps the world, settings, history and breakpoints."
+        screen, "Save the run", name, "It keeps the world, settings, history and breakpoints."
     )
 
 
 @GROUP.command("ctrl+e", "export the table", needs=Power.STEER | Power.FILES)
 async def export(screen: MainScreen) -> None:
-    await _ask_for_a_file(screen, "Export the table", ".csv", "A name that ends in .csv or .npy.")
+    name = _file_name(screen, ".csv")
+    await _ask_for_a_file(screen, "Export the table", name, "A name that ends in .csv or .npy.")
 
 
-async def _ask_for_a_file(screen: MainScreen, title: str, suffix: str, about: str) -> None:
-    from qtui.tui.screens.dialogs.file_name import file_stem, save_prompt
+def _file_name(screen: MainScreen, suffix: str) -> str:
+    from qtui.tui.screens.dialogs.file_name import file_stem
+
+    return file_stem(screen.context.world) + suffix
+
+
+async def _ask_for_a_file(screen: MainScreen, title: str, suggestion: str, about: str) -> None:
+    from qtui.tui.screens.dialogs.file_name import save_prompt
+
+    def is_table(path: Path) -> bool:
+        return path.suffix.lower() in _TABLE_SUFFIXES
+
+    def check(path: Path) -> None:
+        (TABLE if is_table(path) else SAVED_RUN).check_replaceable(path)
 
     def write(path: Path) -> None:
-        screen.source.ask(lambda debugger: _write(debugger, path)).result()
+        (_write_table if is_table(path) else _write_run)(screen.source, path)
 
     def saved(path: Path) -> None:
-        if path.suffix.lower() not in _TABLE_SUFFIXES and (unsaved_maps := unsaved_maps_of(screen)):
+        if not is_table(path) and (unsaved_maps := unsaved_maps_of(screen)):
             unsaved_maps.mark_saved()
         screen.say(f"Saved {path}")
 
-    await screen.ask(save_prompt(title, about, file_stem(screen.context.world) + suffix, write), saved)
+    await screen.ask(save_prompt(title, about, suggestion, write, check), saved)
 
 
-def _write(debugger: Debugger, path: Path) -> None:
-    from qtui.agents.saving.run_file import save_run
+def _write_table(source: SceneSource, path: Path) -> None:
     from qtui.agents.saving.tables import save_table
 
-    if path.suffix.lower() in _TABLE_SUFFIXES:
-        frame = debugger.scene().frame
-        save_table(frame.world, frame.q, path)
-    elif debugger.editable:
-        with debugger.as_shown():
-            save_run(debugger.editable, path)
-            debugger.editable.mark_saved()
-    else:
-        raise InputError("A table's file name ends in .csv or .npy.")
+    frame = source.peek(lambda debugger: debugger.scene().frame).result()
+    save_table(frame.world, frame.q, path)
+
+
+def _write_run(source: SceneSource, path: Path) -> None:
+    """It writes a fork, so that the run, or a job under way, goes on meanwhile."""
+    from qtui.agents.saving.run_file import save_run
+
+    def fork(debugger: Debugger) -> tuple[EditableTimeline, EditableTimeline, int]:
+        if not debugger.editable:
+            raise InputError("A table's file name ends in .csv or .npy.")
+        return debugger.editable, debugger.editable.fork(), debugger.shown_step
+
+    timeline, twin, step = source.peek(fork).result()
+    twin.go_to(step)
+    save_run(twin, path)
+    timeline.file, timeline.saved_revision = path, twin.revision
 
 
 @GROUP.command("ctrl+o", "open a run or a map", needs=Power.ALL)
 async def open_(screen: MainScreen) -> None:
-    from qtui.agents.saving.last import kept, kept_at
+    from qtui.agents.saving.last import kept, open_kept
     from qtui.agents.saving.run_file import open_run
     from qtui.tui.screens.dialogs.picker import Picker, PickerItem
 
     world = screen.context.world
-    recent = {f"recent {number}: {kept_at(path):%d %b %H:%M}": path for number, path in enumerate(kept(), 1)}
+    named = None if world.model else world
+    recent = {f"recent {number}: {run.when}": run for number, run in enumerate(kept(), 1)}
 
     def read(text: str) -> EditableTimeline:
-        path = recent.get(text) or typed_path(text.strip())
-        if path.suffix.lower() == ".qtui":
-            return open_run(path, named=None if world.model else world)
-        return set_up(path).start()
+        if text in recent:
+            return open_kept(recent[text], named)
+        path = typed_path(text.strip())
+        return open_run(path, named=named) if names_a_saved_run(text.strip()) else set_up(path).start()
 
     kinds = {".qtui": "a saved run", ".toml": "perhaps a map", ".txt": "perhaps a map"}
     files = [
@@ -86,7 +111,10 @@ async def open_(screen: MainScreen) -> None:
         for suffix, kind in kinds.items()
         for path in sorted(Path().glob(f"*{suffix}"))
     ]
-    choices = [*files[:_LISTED_FILES], *(PickerItem(name, "kept by itself") for name in recent)]
+    choices = [
+        *files[:_LISTED_FILES],
+        *(PickerItem(name, run.summary or "kept by itself") for name, run in recent.items()),
+    ]
     picker = Picker("Open", "A saved run or a map file.", read, choices, completes=True)
     await screen.ask(picker, lambda run: switch_to(screen, run))
 

@@ -7,6 +7,7 @@ from contextlib import suppress
 from time import perf_counter
 
 from qtui.agents.timeline.timeline import Timeline
+from qtui.envs.errors import InputError
 from qtui.tui.debugger.debugger import Cancelled
 from qtui.tui.debugger.insight import Insight, Interest
 from qtui.tui.debugger.scene import Scene
@@ -94,7 +95,7 @@ class Analyst:
                 self._stale.set()
                 raise Cancelled
 
-        with suppress(Cancelled, CancelledError):
+        with suppress(Cancelled, CancelledError, InputError):  # the last: a past that cannot be replayed
             for insight in insights(scene.frame, interest, self.insight, check):
                 self.insight = insight
                 self._on_change()

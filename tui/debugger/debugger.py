@@ -1,9 +1,11 @@
 """What the keys that move through time do. It has no thread and no screen of its own."""
 
 from collections import deque
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import suppress
 from time import perf_counter
+from typing import TypeVar
 
 from qtui.agents.debugging.trial import try_greedy
 from qtui.agents.debugging.values import source_of
@@ -18,13 +20,15 @@ from qtui.agents.timeline.effects import Transition
 from qtui.agents.timeline.frame import Frame
 from qtui.agents.timeline.timeline import Progress, Timeline
 from qtui.envs.errors import InputError
+from qtui.tui.debugger.autosave import Autosave
 from qtui.tui.debugger.pace import Pace
 from qtui.tui.debugger.scene import FULL_SPEED, SPEEDS, USUAL_SPEED, Activity, Inside, Notice, Scene
 
 _TRAIL = 4
-_QUICK_TO_TEST = 4096  # states
 _TURN = 0.012  # seconds of learning between looks at the keys
 _TEST_SECONDS, _TEST_STRIDE = 2.5, 0.12  # at most, in all and for each step
+
+Result = TypeVar("Result")
 
 
 class Cancelled(Exception):
@@ -36,10 +40,8 @@ class Debugger:
 
     # Told, often, how a long job is going.
     report: Callable[[str], object] = staticmethod(lambda text: None)
-    # Told of a slow job that cannot report as it goes.
-    announce: Callable[[str], object] = staticmethod(lambda text: None)
-    # Given a run that is about to be replaced, while it holds unsaved work.
-    keep: Callable[[EditableTimeline], object] = staticmethod(lambda run: None)
+    autosave: Autosave | None = None
+    gives_way = True  # whether another command may cancel the job under way
 
     def __init__(
         self, timeline: Timeline, speed: float = USUAL_SPEED, clock: Callable[[], float] = perf_counter
@@ -54,6 +56,8 @@ class Debugger:
         self._test: deque[Transition] = deque()
         self._after_test = Activity.PAUSED, Notice()
         self._attempts = 0
+        self._told_trouble = ""
+        self._worker = ThreadPoolExecutor(1, "job")
         self.replaced: EditableTimeline | None = None  # the timeline whose place this one took, for undo
         self.take(timeline)
 
@@ -81,7 +85,20 @@ class Debugger:
     def unsaved(self) -> bool:
         return bool(self.editable and self.editable.unsaved)
 
+    @property
+    def shown_step(self) -> int:
+        """An update that is only half shown has not happened."""
+        return self.inside.before.step if self.inside else self.timeline.step
+
+    def keep(self) -> None:
+        """Have the timeline kept for `--last`, as it is shown."""
+        if self.autosave and self.editable:
+            self.autosave.keep(self.editable, self.shown_step)
+
     def scene(self) -> Scene:
+        if self.autosave and self.autosave.trouble != self._told_trouble and not self.notice.text:
+            self._told_trouble = self.autosave.trouble
+            self.say(self._told_trouble, "bad")
         frame = self.timeline.frame()
         if not self._test and frame.step != self._trail_step:
             if (
@@ -165,6 +182,16 @@ class Debugger:
     def _job(self, describe: Callable[[], str]) -> Progress:
         return lambda: self.report(describe())
 
+    def _on_worker(self, text: str, work: Callable[[], Result]) -> Result:
+        """A job that cannot report as it goes. It runs in another thread, so that it can be abandoned."""
+        result = self._worker.submit(work)
+        try:
+            while not wait([result], _TURN).done:
+                self.report(text)
+        finally:
+            result.cancel()
+        return result.result()
+
     def _set_going(self, activity: Activity) -> None:
         self.activity, self.inside = activity, None
         self._pace = Pace(FULL_SPEED if activity is Activity.CONTINUING else self.speed, self._clock())
@@ -179,16 +206,6 @@ class Debugger:
             if self.editable and before.furthest == before.step:
                 self.editable.forget_future()  # else it would count as a future for `u`
         self.inside = None
-
-    @contextmanager
-    def as_shown(self) -> Iterator[None]:
-        """For the while, put the timeline before an update that is only half shown."""
-        step = self.timeline.step
-        self.timeline.go_to(self.inside.before.step if self.inside else step)
-        try:
-            yield
-        finally:
-            self.timeline.go_to(step)
 
     def pause(self) -> None:
         if self.activity is Activity.BY_HAND:
@@ -273,7 +290,11 @@ class Debugger:
             raise InputError(
                 "This is the start." if self.timeline.step == 0 else "History holds nothing earlier."
             )
-        self.go_to(max(step, self.timeline.earliest))
+        self.gives_way = False  # a held key would leave it at the checkpoint that it replays from
+        try:
+            self.go_to(max(step, self.timeline.earliest))
+        finally:
+            self.gives_way = True
 
     def carry_on(self) -> None:
         self._set_going(Activity.CONTINUING)
@@ -324,9 +345,11 @@ class Debugger:
         frame = self.timeline.frame()
         if not (frame.world.model or frame.world.live):
             raise InputError("A test needs an environment to act in, and qtui has none of this script's.")
-        if len(frame.q) > _QUICK_TO_TEST:
-            self.announce("Testing. On so large a map that takes a few seconds.")
-        trials = [try_greedy(side.world, side.q, side.settings, self._attempts) for side in frame.sides]
+        attempt = self._attempts
+        trials = self._on_worker(
+            "Testing",
+            lambda: [try_greedy(side.world, side.q, side.settings, attempt) for side in frame.sides],
+        )
         names = [f"{side.algorithm} " if frame.rival else "" for side in frame.sides]
         result = " ".join(name + trial.summary for name, trial in zip(names, trials, strict=True))
         self._attempts += 1

@@ -2,6 +2,7 @@
 
 import queue
 import threading
+from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import replace
@@ -10,15 +11,16 @@ from typing import Any
 
 from qtui.envs.errors import InputError
 from qtui.tui.debugger.analyst import Analyst
-from qtui.tui.debugger.debugger import Cancelled, Debugger
+from qtui.tui.debugger.debugger import Cancelled, Debugger, Result
 from qtui.tui.debugger.insight import Insight, Interest
 from qtui.tui.debugger.scene import USUAL_SPEED, Activity, Notice
-from qtui.tui.debugger.source import Order, Result
+from qtui.tui.debugger.source import Order
 
 _FRAME = 1 / 40  # so that every second turn at full speed ends in one
 _FRAMES_A_STUDY = 6  # when frames are held apart, so are insights
 _SHORT_JOB = 0.5  # seconds of a job, such as a step back, that are free of the duty cycle
-_NOTICEABLE = 0.1  # seconds that a job takes before it shows progress
+_NOTICEABLE = 0.1  # seconds that a job takes before it shows progress, and can be cancelled
+_LONGEST_GOODBYE = 10.0  # seconds; a user's environment may never come back from a step
 
 
 def _work(debugger: Debugger) -> None:
@@ -40,10 +42,12 @@ class Player:
         `frame_seconds` holds apart the scenes of a run under way. An order's result is always shown at once.
         """
         self._debugger, self._duty, self._frame_seconds = debugger, duty, frame_seconds
-        debugger.report, debugger.announce = self._report, self._announce
+        debugger.report = self._report
         self.scene = debugger.scene()
         self._orders: queue.SimpleQueue[tuple[Order, Future[Any] | None] | None] = queue.SimpleQueue()
+        self._peeks: deque[tuple[Order, Future[Any]]] = deque()  # they are among the orders too
         self._cancelled = threading.Event()
+        self._cancelled_up_to = 0  # how many orders had been given by then
         self._closing = False
         self._given = self._obeyed = 0
         self._shown_at = self._studied_at = self._job_began = self._rested_at = 0.0
@@ -68,6 +72,8 @@ class Player:
         self._analyst.consider(self.scene)
 
     def do(self, order: Order) -> None:
+        if self.scene.activity is Activity.SEARCHING and self._debugger.gives_way:
+            self.cancel()
         self._given += 1
         self._orders.put((order, None))
 
@@ -78,19 +84,30 @@ class Player:
             answer.cancel()
         return answer
 
+    def peek(self, question: Callable[[Debugger], Result]) -> Future[Result]:
+        answer = self.ask(question)
+        self._peeks.append((question, answer))
+        return answer
+
     def wonder(self, interest: Interest) -> None:
         self._analyst.wonder(interest)
 
     def cancel(self) -> None:
+        self._cancelled_up_to = self._given
         self._cancelled.set()
 
     def close(self) -> None:
-        """After this, the run is the caller's again."""
-        self._closing = True
-        self._analyst.close()
-        self._orders.put(None)
-        if self._thread.is_alive():
-            self._thread.join()
+        """After this, the run is the caller's again, unless it is `stuck`."""
+        if not self._closing:
+            self._closing = True
+            self._analyst.close()
+            self._orders.put(None)
+            if self._thread.is_alive():
+                self._thread.join(_LONGEST_GOODBYE)
+
+    @property
+    def stuck(self) -> bool:
+        return self._closing and self._thread.is_alive()
 
     def wait_for_analyst(self) -> None:
         """After `close`. If Python exits while a thread holds SciPy's factors, it ends with an error."""
@@ -120,15 +137,21 @@ class Player:
             self._carry_out(order)
             self._publish()
             self._obeyed += 1
-        elif answer.set_running_or_notify_cancel():
+        else:
+            self._answer(order, answer)
+            while self._peeks and self._peeks[0][1].done():
+                self._peeks.popleft()
+        return True
+
+    def _answer(self, question: Order, answer: Future[Any]) -> None:
+        if not answer.done() and answer.set_running_or_notify_cancel():
             try:
-                answer.set_result(order(self._debugger))
+                answer.set_result(question(self._debugger))
             except InputError as error:
                 answer.set_exception(error)
             except BaseException as error:  # a crash, which whoever asked must not wait out
                 answer.set_exception(error)
                 raise
-        return True
 
     def _frame_is_due(self) -> bool:
         wait = self._debugger.wait()
@@ -167,13 +190,14 @@ class Player:
         self.on_change()
         self.on_news()
 
-    def _announce(self, text: str) -> None:
-        self.scene = replace(self.scene, notice=Notice(text))
-        self._changed()
-
     def _report(self, text: str) -> None:
-        if self._cancelled.is_set() or self._closing:
+        if self._closing:
             raise Cancelled
+        if perf_counter() - self._job_began >= _NOTICEABLE:
+            while self._peeks:
+                self._answer(*self._peeks.popleft())
+            if self._cancelled.is_set() or self._obeyed < self._cancelled_up_to:
+                raise Cancelled
         if perf_counter() - max(self._job_began, self._shown_at) >= _NOTICEABLE:
             scene = self._debugger.during_job(self.scene)
             self.scene = replace(scene, activity=Activity.SEARCHING, notice=Notice(f"{text}. Esc cancels."))

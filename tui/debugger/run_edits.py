@@ -1,7 +1,6 @@
 """The commands that change a timeline, and so need an editable one."""
 
 from collections.abc import Callable
-from contextlib import suppress
 
 from qtui.agents.algorithms import RULES
 from qtui.agents.explain.explanation import ACT, CHOOSE, OBSERVE
@@ -13,6 +12,7 @@ from qtui.agents.timeline.breakpoints import still_valid
 from qtui.agents.timeline.editable import EditableTimeline
 from qtui.envs.errors import InputError
 from qtui.envs.world import World
+from qtui.tui.debugger.autosave import Draft
 from qtui.tui.debugger.debugger import Debugger
 from qtui.tui.debugger.scene import Activity, Inside
 
@@ -27,9 +27,8 @@ def _editable(debugger: Debugger) -> EditableTimeline:
 def _leave(debugger: Debugger) -> None:
     """`undo` holds one run, and only until the app ends, so the outgoing one is kept as well."""
     timeline = _editable(debugger)
-    if debugger.unsaved:
-        with suppress(InputError):  # nowhere to keep it is no reason to stay
-            debugger.keep(timeline.fork())
+    if debugger.autosave:
+        debugger.autosave.leave(timeline)
 
 
 def _changing(debugger: Debugger, change: Callable[[EditableTimeline], object]) -> None:
@@ -63,6 +62,13 @@ def choose_algorithm(debugger: Debugger, algorithm: str | None = None) -> None:
 
 def redraw(debugger: Debugger, world: World) -> None:
     _changing(debugger, lambda timeline: timeline.redraw(world))
+    debugger.keep()
+
+
+def keep_draft(debugger: Debugger, draft: Draft | None) -> None:
+    """Keep the drawing that is in the editor for `--last`; or, with None, say that there is none."""
+    if debugger.autosave and debugger.editable:
+        debugger.autosave.keep_draft(debugger.editable, draft)
 
 
 def reset(debugger: Debugger) -> None:
@@ -73,11 +79,14 @@ def reset(debugger: Debugger) -> None:
 
 def undo(debugger: Debugger) -> None:
     timeline = _editable(debugger)
+    if debugger.replaced or timeline.can_undo:
+        _leave(debugger)
     if other := debugger.replaced:
         debugger.replaced = timeline
         _hand_over(debugger, other, timeline)
     else:
         timeline.undo()
+    debugger.keep()
     debugger.pause()
     debugger.say("Undone. u again undoes that.")
 

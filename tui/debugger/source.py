@@ -2,13 +2,12 @@
 
 from collections.abc import Callable
 from concurrent.futures import Future
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol
 
-from qtui.tui.debugger.debugger import Debugger
+from qtui.tui.debugger.debugger import Debugger, Result
 from qtui.tui.debugger.insight import Insight, Interest
 from qtui.tui.debugger.scene import Scene
 
-Result = TypeVar("Result")
 Order = Callable[[Debugger], Any]
 
 
@@ -27,10 +26,13 @@ class SceneSource(Protocol):
     def start(self) -> None: ...
 
     def do(self, order: Order) -> None:
-        """Carry out a user's command. An InputError becomes the notice."""
+        """Carry out a user's command, cancelling a long job. An InputError becomes the notice."""
 
     def ask(self, question: Callable[[Debugger], Result]) -> Future[Result]:
         """Get an answer from the run's thread, without disturbing what is shown."""
+
+    def peek(self, question: Callable[[Debugger], Result]) -> Future[Result]:
+        """Like `ask`, but answered in the middle of a long job too. The question must move nothing."""
 
     def wonder(self, interest: Interest) -> None: ...
 

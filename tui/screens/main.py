@@ -12,8 +12,9 @@ from textual.message import Message
 from textual.screen import Screen
 
 from qtui.envs.errors import InputError
+from qtui.tui.debugger.debugger import Debugger
 from qtui.tui.debugger.insight import Interest
-from qtui.tui.debugger.scene import Notice
+from qtui.tui.debugger.scene import Activity, Notice
 from qtui.tui.debugger.source import SceneSource
 from qtui.tui.drawing.canvas import Canvas
 from qtui.tui.panes.board import draw_board
@@ -26,7 +27,7 @@ from qtui.tui.terminal.internals import bind_keys
 
 Answer = TypeVar("Answer")
 
-_PATIENCE = 0.05  # seconds
+_PATIENCE, _LONGEST_PEEK = 0.05, 0.5  # seconds
 
 
 class MainScreen(Screen[None]):
@@ -105,10 +106,16 @@ class MainScreen(Screen[None]):
 
     async def _caught_up(self) -> None:
         """Let a key typed hard on another's heels see what that one did, unless it is a long job."""
-        if self.source.busy:
+        if self.source.busy and self.source.scene.activity is not Activity.SEARCHING:
             await asyncio.wait(
                 [asyncio.wrap_future(self.source.ask(lambda debugger: None))], timeout=_PATIENCE
             )
+
+    async def peek(self, question: Callable[[Debugger], Answer]) -> Answer | None:
+        """The run's answer, or None if its thread is stuck in a step."""
+        answer = asyncio.wrap_future(self.source.peek(question))
+        await asyncio.wait([answer], timeout=_LONGEST_PEEK)
+        return answer.result() if answer.done() else None
 
     def say(self, text: str, ink: str = "accent") -> None:
         """Show a message until the next key."""

@@ -15,20 +15,12 @@ def state_folder(tmp_path, monkeypatch):
 
 
 def kept_steps():
-    return [open_run(path).step for path in last.kept()]
+    return [open_run(run.path).step for run in last.kept()]
 
 
 def test_at_first_there_is_none():
     with pytest.raises(InputError, match="no last run"):
         open_last()
-
-
-def test_a_start_and_quit_keeps_nothing():
-    keep_last(train(steps=7))
-    idle = start()
-    idle.change(algorithm="sarsa")
-    keep_last(idle)
-    assert kept_steps() == [7]
 
 
 def test_a_drawing_is_kept_without_a_step():
@@ -38,24 +30,31 @@ def test_a_drawing_is_kept_without_a_step():
     assert open_last().world.model.reward.max() == 5
 
 
-def test_a_copy_that_only_looked_does_not_displace_one_that_worked():
-    keep_last(train(steps=7))
-    onlooker = open_last()
-    keep_last(train(steps=9))
-    keep_last(onlooker)
-    assert kept_steps() == [9, 7]
-    onlooker.advance(steps=1)
-    keep_last(onlooker)
-    assert kept_steps() == [8, 9, 7]
-
-
-def test_one_run_kept_often_takes_one_place():
-    keep_last(train(steps=100))
+def drawn(reward, steps):
     run = start()
-    for _ in range(8):
-        run.advance(steps=1)
-        keep_last(run)
-    assert kept_steps() == [8, 100]
+    run.redraw(open_world("corridor", {"goal_reward": reward}))
+    run.advance(steps=steps)
+    return run
+
+
+def test_work_that_a_seed_cannot_redo_outlives_work_that_it_can():
+    played = start()
+    played.move(1)
+    keep_last(played)
+    keep_last(drawn(5, steps=2))
+    for steps in range(10, 17):  # one other drawing, over and over
+        keep_last(drawn(6, steps))
+    for steps in range(20, 26):
+        keep_last(train(steps=steps))
+    assert kept_steps() == [25, 24, 23, 22, 21, 16, 2, 1]
+
+
+def test_a_damaged_latest_run_offers_the_others():
+    sound = keep_last(train(steps=7))
+    keep_last(train(steps=9)).write_bytes(b"PK")
+    with pytest.raises(InputError, match="is damaged") as refusal:
+        open_last()
+    assert f"qtui {sound}" in str(refusal.value)
 
 
 def test_the_latest_five_are_kept():

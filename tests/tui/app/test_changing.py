@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from qtui.agents import train
-from qtui.agents.saving.last import keep_last
+from qtui.agents.saving.last import kept
 from qtui.tui.screens.command import Power
 
 from support.driving import driving
@@ -141,8 +141,7 @@ async def test_side_by_side_one_run_can_get_another_setting():
 
 async def test_a_run_that_is_left_for_another_world_is_kept_and_can_be_opened(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    async with driving("cliffwalking") as app:
-        app.debugger.keep = keep_last
+    async with driving("cliffwalking", keeping=True) as app:
         await app.go_to(500)
         await app.press("down", "v")
         for world in ("FrozenLake", "Maze"):
@@ -150,6 +149,7 @@ async def test_a_run_that_is_left_for_another_world_is_kept_and_can_be_opened(tm
             await app.type(world)
             await app.until(f"{world} .*step 0")
         assert (app.app.main.view_state.state, app.app.main.view_state.view) == (None, "values")
+        await app.until(kept)
         await app.press("ctrl+o")
         await app.type("recent 1")
         await app.until("CliffWalking .*step 500")

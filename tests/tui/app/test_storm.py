@@ -1,4 +1,4 @@
-"""Seeded random keys, clicks and resizes over every screen."""
+"""Seeded random keys, clicks and resizes over every screen, with endless jobs under way."""
 
 import os
 import random
@@ -51,16 +51,16 @@ async def script(turn):
 
 
 def side_by_side(turn):
-    return driving(preset="cliff-duel", seed=turn)
+    return driving(preset="cliff-duel", seed=turn, keeping=True)
 
 
 def large_map(turn):
     rows = ["S" + "." * 99, *[".#.." * 25, "." * 100] * 30, "." * 99 + "G"]
-    return driving(written(Path.cwd(), "\n".join(rows), "large.txt"), seed=turn)
+    return driving(written(Path.cwd(), "\n".join(rows), "large.txt"), seed=turn, keeping=True)
 
 
 SETTINGS = {
-    "plain": plain,
+    "plain": partial(plain, keeping=True),
     "script": script,
     "guest": partial(plain, offset=1, powers=Power.STEER | Power.TUNE),
     "onlooker": partial(plain, offset=4, powers=Power.NONE),
@@ -87,10 +87,13 @@ async def test_a_storm_of_input_neither_crashes_nor_hangs(seed, tmp_path, monkey
                 await app.send_click(chance.randrange(width), chance.randrange(max(height - 1, 1)))
             else:
                 await app.pilot.resize_terminal(*chance.choice(SIZES))
-            app.player.cancel()
-        await app.settle()
-        assert app.app.is_running
+            if chance.random() < 0.05:
+                app.player.do(lambda debugger: debugger.go_to(10**13))
         assert app.app.return_code is None
+        await app.send("ctrl+c")
+        await app.until(lambda: app.app.return_code is not None)
+        assert app.app.return_code == 0
+    assert not app.player.stuck
 
 
 async def test_a_key_that_comes_before_the_first_paint_is_obeyed(monkeypatch):

@@ -67,7 +67,7 @@ def test_when_the_terminal_goes_away_the_run_is_saved_and_qtui_exits(controlling
         take_steps(terminal)
         terminal.hang_up()
         assert terminal.wait() == 0
-    assert open_run(kept()[0]).step == 3
+    assert open_run(kept()[0].path).step == 3
 
 
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGHUP])
@@ -77,7 +77,7 @@ def test_a_signal_restores_the_terminal_and_saves_the_run(number):
         terminal.process.send_signal(number)
         assert terminal.wait() == 0
         assert_restored(terminal)
-    assert open_run(kept()[0]).step == 3
+    assert open_run(kept()[0].path).step == 3
 
 
 def test_it_gives_the_terminal_back_when_suspended_and_paints_afresh_when_resumed():

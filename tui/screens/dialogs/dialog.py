@@ -17,6 +17,8 @@ from qtui.tui.terminal.terminal_app import TerminalApp
 
 Answer = TypeVar("Answer")
 
+_PATIENCE = 1.0  # seconds
+
 
 class Dialog(ModalScreen[Answer | None]):
     """Escape dismisses it with None."""
@@ -42,6 +44,7 @@ class Dialog(ModalScreen[Answer | None]):
     def __init__(self, title: str) -> None:
         super().__init__()
         self._heading = title
+        self._making: asyncio.Future[Answer] | None = None
 
     def text(self, text: str) -> Content:
         """Plain text, never markup, in the characters that the terminal has."""
@@ -65,9 +68,23 @@ class Dialog(ModalScreen[Answer | None]):
             self.dismiss(answer)
 
     async def answer_with(self, make: Callable[..., Answer], *arguments: Any) -> None:
-        """Close with what `make` returns, or stay open and show its InputError. It runs in a thread."""
+        """Close with what `make` returns, or stay open and show its InputError. It runs in a thread.
+
+        Keys typed ahead wait a moment, to reach the screen that they were meant for, but no longer.
+        """
+        if self._making and not self._making.done():
+            return
+        self._making = making = asyncio.ensure_future(asyncio.to_thread(make, *arguments))
+        await asyncio.wait([making], timeout=_PATIENCE)
+        if making.done():
+            self._made(making)
+        else:
+            self.complain("Working on it. Esc goes back.")
+            making.add_done_callback(lambda _: self.call_later(self._made, making))
+
+    def _made(self, making: "asyncio.Future[Answer]") -> None:
         try:
-            self.answer(await asyncio.to_thread(make, *arguments))
+            self.answer(making.result())
         except InputError as error:
             self.complain(str(error))
 

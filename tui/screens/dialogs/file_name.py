@@ -11,8 +11,14 @@ from qtui.envs.world import World
 from qtui.tui.screens.dialogs.prompt import Prompt
 
 
-def save_prompt(title: str, about: str, suggestion: str, write: Callable[[Path], object]) -> Prompt[Path]:
-    """A name without a suffix gets the suggestion's. An existing file takes a second Enter."""
+def save_prompt(
+    title: str,
+    about: str,
+    suggestion: str,
+    write: Callable[[Path], object],
+    check: Callable[[Path], object] = lambda path: None,
+) -> Prompt[Path]:
+    """A bare name gets the suggested suffix. A file to replace must pass `check`, and takes two Enters."""
     warned: set[Path] = set()
 
     def accept(text: str) -> Path:
@@ -20,6 +26,7 @@ def save_prompt(title: str, about: str, suggestion: str, write: Callable[[Path],
         if not path.name or "\0" in text:
             raise InputError("Type a file name.")
         path = path if path.suffix else path.with_name(path.name + Path(suggestion).suffix)
+        check(path)
         if os.path.lexists(path) and path not in warned:
             warned.add(path)
             raise InputError(f"{path} exists. Enter again replaces it.")

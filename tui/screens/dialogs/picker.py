@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import ClassVar, NamedTuple
 
+from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.content import Content
@@ -19,6 +20,15 @@ class PickerItem(NamedTuple):
     text: str
     summary: str
     about: str = ""  # shown while it is highlighted
+
+
+class _Rows(OptionList):
+    """A list that changes as one types."""
+
+    def on_click(self, event: events.Click) -> None:
+        """A click is aimed at what was painted, which may have had more rows."""
+        if event.style.meta.get("option", -1) >= self.option_count:
+            event.prevent_default()
 
 
 class Picker(Prompt[Answer]):
@@ -52,7 +62,7 @@ class Picker(Prompt[Answer]):
         super().__init__(title, about, accept)
         self._choices = self._shown = choices
         self._completes = completes
-        self._list = OptionList()
+        self._list = _Rows()
         self._list.can_focus = False
         self._list.styles.height = min(len(choices), _MOST_ROWS)
         self._listed_for: str | None = None

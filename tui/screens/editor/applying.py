@@ -5,6 +5,7 @@ from pathlib import Path
 
 from qtui.agents.exact.routes import shortest_path
 from qtui.agents.saving.files import replacing
+from qtui.agents.timeline.editable import EDITED
 from qtui.envs.errors import InputError
 from qtui.envs.maps.building import map_world
 from qtui.envs.maps.grid import GridMap
@@ -15,7 +16,6 @@ from qtui.tui.debugger import run_edits
 from qtui.tui.debugger.debugger import Debugger
 from qtui.tui.screens.editor.drawing import Drawing, first_start
 
-_EDITED = " (edited)"
 GUEST_STARTS = 8  # each start is one more outcome of every fall, so the table grows with them
 
 
@@ -42,7 +42,7 @@ def edited_world(world: World, grid: GridMap, *, guest: bool) -> World:
     letters = "".join(grid.rows)
     if guest and "C" in letters and letters.count("S") > GUEST_STARTS:
         raise InputError(f"A map with cliffs can have at most {GUEST_STARTS} starts here.")
-    name, title = (text.removesuffix(_EDITED) + _EDITED for text in (world.name, world.title))
+    name, title = (text.removesuffix(EDITED) + EDITED for text in (world.name, world.title))
     return map_world(grid, name=name, title=title)
 
 
@@ -60,6 +60,7 @@ def rescued_world(world: World, drawing: Drawing) -> World | None:
 
 def apply_edit(debugger: Debugger, world: World) -> None:
     run_edits.redraw(debugger, world)
+    run_edits.keep_draft(debugger, None)
     notes = world.notes or _time_limit_notes(world, debugger.scene().frame.settings.max_steps)
     outcome = debugger.notice.text or "The map is changed and the table is kept. Space runs."
     debugger.say(" ".join([*notes, outcome]), "bad" if notes else "accent")

@@ -58,6 +58,12 @@ class Drawing:
     def letter(self) -> str:
         return self.grid.rows[self.cursor[0]][self.cursor[1]]
 
+    def copy(self) -> "Drawing":
+        """Its versions so far, for another thread to read."""
+        twin = Drawing(self.original, self.cursor, self.earlier)
+        twin.grid = self.grid
+        return twin
+
     def end_stroke(self) -> None:
         """All that is painted between two of these is undone at once."""
         self._in_stroke = False

@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 from copy import copy
 from dataclasses import replace
+from functools import partial
 from inspect import isawaitable
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -19,9 +20,11 @@ from qtui.envs.maps.grid import Cell
 from qtui.envs.maps.writing import needs_toml
 from qtui.envs.options import parse_option, read_options
 from qtui.envs.world import World
+from qtui.tui.debugger import run_edits
+from qtui.tui.debugger.autosave import Draft
 from qtui.tui.debugger.debugger import Debugger
 from qtui.tui.debugger.insight import Insight
-from qtui.tui.debugger.scene import Activity, Notice
+from qtui.tui.debugger.scene import Notice
 from qtui.tui.drawing.canvas import Canvas
 from qtui.tui.panes.bottom_lines import Hint
 from qtui.tui.panes.draw_context import DrawContext
@@ -72,8 +75,7 @@ _LEFT_BUTTON, _RIGHT_BUTTON = 1, 3
 
 async def open_editor(main: MainScreen) -> None:
     applying.grid_of(main.context.world)  # a refusal leaves the run going
-    if main.source.scene.activity is Activity.SEARCHING:
-        main.source.cancel()
+    main.source.cancel()
     main.source.do(Debugger.stand_still)
     await asyncio.wrap_future(main.source.ask(lambda debugger: None))
     if (unsaved_maps := unsaved_maps_of(main)) is None:
@@ -88,7 +90,7 @@ class Editor(Screen[None]):
 
     def __init__(self, main: MainScreen, unsaved_maps: UnsavedMaps) -> None:
         super().__init__()
-        self._main, self._keeper, context = main, unsaved_maps, main.context
+        self._main, self._unsaved_maps, context = main, unsaved_maps, main.context
         self._scene, self._world = context.scene, context.world
         self._guest = Power.FILES not in main.powers
         grid, before = applying.grid_of(context.world), unsaved_maps.drawings.get(context.world)
@@ -97,10 +99,10 @@ class Editor(Screen[None]):
         state = context.frame.cursor.state if context.selected is None else context.selected
         self.drawing = Drawing(grid, divmod(state, grid.shape[1]), before.earlier if before else ())
         # Scrolling of its own, since the main screen underneath goes on following the agent.
-        self._attention = EditorViewState(
+        self._view_state = EditorViewState(
             **{name: copy(part) for name, part in vars(main.view_state).items()}
         )
-        self._attention.pane, self._attention.notice = "world", Notice()
+        self._view_state.pane, self._view_state.notice = "world", Notice()
         self._shown = grid, preview(self._scene, grid)
         self._grids: list[GridOnScreen] = []
         self._dragging: GridOnScreen | None = None
@@ -117,7 +119,7 @@ class Editor(Screen[None]):
 
     @property
     def _unsaved(self) -> bool:
-        return self.drawing.grid not in self._keeper.safe
+        return self.drawing.grid not in self._unsaved_maps.safe
 
     def _draw(self, canvas: Canvas) -> None:
         drawing = self.drawing
@@ -127,25 +129,32 @@ class Editor(Screen[None]):
         insight = (
             Insight(obstacle="Q* follows when you finish.") if drawing.changed else self._main.context.insight
         )
-        self._attention.state = drawing.cursor[0] * drawing.grid.shape[1] + drawing.cursor[1]
-        context = DrawContext(scene, replace(insight, world=scene.frame.world, diagnosis=""), self._attention)
+        self._view_state.state = drawing.cursor[0] * drawing.grid.shape[1] + drawing.cursor[1]
+        context = DrawContext(
+            scene, replace(insight, world=scene.frame.world, diagnosis=""), self._view_state
+        )
         status = " · ".join(["pen down"] * drawing.pen_down + ["not saved"] * self._unsaved)
         hints = [hint for hint in _HINTS if not (self._guest and hint.command == "save")]
         self._grids = draw_editor(canvas, context, drawing, hints, status, self._main.audience)
 
     async def action_do(self, name: str, arguments: tuple[Any, ...] = ()) -> None:
-        self._attention.notice = Notice()
+        self._view_state.notice, before = Notice(), self.drawing.grid
         try:
             if isawaitable(result := getattr(self, f"_do_{name}")(*arguments)):
                 await result
         except InputError as error:
-            self._attention.notice = Notice(str(error), "bad")
+            self._view_state.notice = Notice(str(error), "bad")
+        if self.drawing.grid is not before:
+            self._keep_draft(partial(applying.rescued_world, self._world, self.drawing.copy()))
         self.surface.redraw()
+
+    def _keep_draft(self, draft: Draft | None) -> None:
+        self._main.source.ask(lambda debugger: run_edits.keep_draft(debugger, draft))
 
     # Painting
 
     def _beside(self, down: int, across: int) -> Place:
-        self._attention.by_mouse = False
+        self._view_state.by_mouse = False
         return self.drawing.cursor[0] + down, self.drawing.cursor[1] + across
 
     def _do_move(self, down: int, across: int) -> None:
@@ -174,7 +183,7 @@ class Editor(Screen[None]):
         self._do_pick(brush)
         self.drawing.paint()
         if self.drawing.letter == "C" and brush != "C":
-            self._attention.notice = Notice("All cliff cells share one reward.")
+            self._view_state.notice = Notice("All cliff cells share one reward.")
 
     async def _do_reward(self) -> None:
         self.drawing.grid.with_reward(*self.drawing.cursor, self.drawing.grid.reward_of(self.drawing.letter))
@@ -193,11 +202,11 @@ class Editor(Screen[None]):
         await self.app.push_screen(Prompt("Reward", about, _reward, now), answered)
 
     def _do_undo(self) -> None:
-        self._attention.by_mouse = False
+        self._view_state.by_mouse = False
         self.drawing.undo()
 
     def _do_redo(self) -> None:
-        self._attention.by_mouse = False
+        self._view_state.by_mouse = False
         self.drawing.redo()
 
     # The mouse
@@ -224,7 +233,7 @@ class Editor(Screen[None]):
             self._do_paint(self.drawing.brush)  # which a drag passes over without a word
 
     def _do_drag(self, place: Place, erasing: bool) -> None:
-        self._attention.by_mouse, brush = True, self.drawing.brush
+        self._view_state.by_mouse, brush = True, self.drawing.brush
         self.drawing.brush = "F" if erasing else brush
         try:
             self.drawing.paint_to(place)
@@ -250,8 +259,8 @@ class Editor(Screen[None]):
         )
 
         def saved(path: object) -> None:
-            self._keeper.safe.append(grid)
-            self._attention.notice = Notice(f"Saved {path}")
+            self._unsaved_maps.safe.append(grid)
+            self._view_state.notice = Notice(f"Saved {path}")
             self.surface.redraw()
 
         name = file_stem(self._world) + suffix
@@ -265,12 +274,13 @@ class Editor(Screen[None]):
         self._close()
 
     def _apply(self, world: World) -> None:
-        self._keeper.keep(world, self.drawing)
+        self._unsaved_maps.keep(world, self.drawing)
         self._main.source.do(lambda debugger: applying.apply_edit(debugger, world))
 
     def _close(self) -> None:
         if not self._closed_by_user:
             self._closed_by_user = True
+            self._keep_draft(None)
             self.dismiss()
 
     async def _do_discard(self) -> None:
@@ -281,7 +291,7 @@ class Editor(Screen[None]):
             self._close()
 
     async def _do_quit(self) -> None:
-        if self._unsaved or self._keeper.unsaved:
+        if self._unsaved or self._unsaved_maps.unsaved:
             await self._main.ask(
                 Confirm("Quit", quit_question(self._main.powers)), lambda yes: self.app.exit()
             )

@@ -26,7 +26,7 @@ _LEFT_BEHIND = "The map you drew is not saved, and is no longer part of this run
 class UnsavedMaps(Widget):
     """It sits unseen on the main screen from the first `d` on, and so has the last word at any exit."""
 
-    DEFAULT_CSS = "Keeper { display: none; }"
+    DEFAULT_CSS = "UnsavedMaps { display: none; }"
 
     def __init__(self, main: MainScreen) -> None:
         super().__init__()
@@ -51,7 +51,7 @@ class UnsavedMaps(Widget):
         """The latest, if it is unsaved and a change made before its step has given the run a new future."""
         if (world := self._latest) and (grid := self.drawings[world].grid) not in self.safe:
             with suppress(TimeoutError, CancelledError):
-                kept = self._main.source.ask(_maps_in).result(_PATIENCE)
+                kept = self._main.source.peek(_maps_in).result(_PATIENCE)
                 return [] if world.map_text in kept else [grid]
         return []
 
@@ -67,7 +67,7 @@ class UnsavedMaps(Widget):
             words = (
                 "The map you drew is gone: guests cannot save."
                 if Power.FILES not in self._main.powers
-                else _LEFT_BEHIND
+                else f"{_LEFT_BEHIND} In qtui, ctrl+o lists the run that has it."
                 if self.left_behind()
                 else "The map you drew is not saved. `qtui --last` brings it back."
             )

@@ -9,10 +9,10 @@ from dataclasses import replace
 from typing import Self
 
 from qtui.envs.errors import InputError
-from qtui.tui.debugger.debugger import Debugger
+from qtui.tui.debugger.debugger import Debugger, Result
 from qtui.tui.debugger.insight import Insight, Interest
 from qtui.tui.debugger.scene import Scene
-from qtui.tui.debugger.source import Order, Result
+from qtui.tui.debugger.source import Order
 from qtui.tui.serving.presenting.protocol import Receiver, encode_interest
 
 _NOT_YOURS = "The presenter steers this run."
@@ -92,6 +92,8 @@ class PresenterFeed:
 
     def ask(self, question: Callable[[Debugger], Result]) -> Future[Result]:
         raise InputError(_NOT_YOURS)
+
+    peek = ask
 
     def cancel(self) -> None:
         pass

@@ -7,6 +7,7 @@ from concurrent.futures import CancelledError
 from contextlib import suppress
 from time import thread_time
 
+from qtui.envs.errors import InputError
 from qtui.tui.debugger.debugger import Cancelled
 from qtui.tui.debugger.insight import Insight, Interest
 from qtui.tui.debugger.player import Player
@@ -57,7 +58,7 @@ class ViewerAnalysis:
                 continue
             interest, found = waiting[0], _NOTHING
             try:
-                with suppress(Cancelled, CancelledError):
+                with suppress(Cancelled, CancelledError, InputError):
                     *_, found = analysis.insights(scene.frame, interest, _NOTHING, self._check)
             except Exception:  # no viewer's question may end the lecture
                 logging.exception("A viewer's question could not be answered")
