@@ -42,6 +42,8 @@ _FAULTS = zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, Arith
 
 
 class _Header(Struct):
+    """The JSON part of a saved file."""
+
     format: str
     version: int
     worlds: Annotated[list[SavedWorld], Meta(min_length=1)]
@@ -49,7 +51,10 @@ class _Header(Struct):
 
 
 def save_run(run: EditableTimeline, path: Path) -> None:
-    """If its whole history is more than a file may hold, the file's history starts at the present step."""
+    """Write a run to a `.qtui` file.
+
+    If its whole history is more than a file may hold, the file's history starts at the present step.
+    """
     for whole in (True, False):
         header, arrays = _packed(run, whole=whole)
         if fits(header, arrays):
@@ -128,8 +133,8 @@ def _refusing_damage(path: Path) -> Iterator[None]:
     try:
         yield
     except _FAULTS as error:
-        told = isinstance(error, Damaged | InputError | msgspec.ValidationError)
-        cause = str(error)[:200].rstrip(".") if told else "it is cut short or altered"
+        explained = isinstance(error, Damaged | InputError | msgspec.ValidationError)
+        cause = str(error)[:200].rstrip(".") if explained else "it is cut short or altered"
         raise InputError(f"{path} is damaged: {cause}. Open another copy of it.") from None
 
 
@@ -162,6 +167,6 @@ def _is_same(named: World, saved: World) -> bool:
 
 
 def _typed(world: World) -> str:
-    """As on the command line."""
+    """A world's name and options, as they are typed on the command line."""
     options = [("--set", f"{name}={as_json(value).decode()}") for name, value in world.options.items()]
     return shlex.join([world.name, *(word for option in options for word in option)])[:300]

@@ -20,7 +20,7 @@ from qtui.tui.terminal.signals import HeldSignals, Stopped
 _SWITCH_INTERVAL = 0.0003  # seconds that a key can wait for a busy thread
 _NO_TERMINAL = "The app needs a terminal. Without one, use `qtui train`; over SSH, use `ssh -t`."
 
-Kind = Callable[..., QtuiApp]  # takes what `QtuiApp` does
+AppFactory = Callable[..., QtuiApp]  # takes what `QtuiApp` does
 
 
 def need_terminal(message: str = _NO_TERMINAL) -> None:
@@ -29,7 +29,7 @@ def need_terminal(message: str = _NO_TERMINAL) -> None:
 
 
 def make_app(
-    source: SceneSource, powers: Power, *, ascii_only: bool, dark: bool, kind: Kind = QtuiApp
+    source: SceneSource, powers: Power, *, ascii_only: bool, dark: bool, kind: AppFactory = QtuiApp
 ) -> QtuiApp:
     sys.setswitchinterval(_SWITCH_INTERVAL)
     return kind(source, detect_abilities(ascii_only=ascii_only), powers, dark=dark)
@@ -41,7 +41,7 @@ def launch(
     powers: Power = Power.ALL,
     ascii_only: bool = False,
     dark: bool = True,
-    kind: Kind = QtuiApp,
+    kind: AppFactory = QtuiApp,
     frame_seconds: Callable[[], float] = lambda: 0.0,
 ) -> int:
     """Returns the exit status. However the app ends, the run is kept for `--last`."""

@@ -77,8 +77,8 @@ def break_here(screen: MainScreen) -> None:
     hint=lambda context: "continue" if context.scene.breakpoints else "",
     rank=2,
 )
-def carry_on(screen: MainScreen) -> None:
-    screen.source.do(Debugger.carry_on)
+def continue_to_breakpoint(screen: MainScreen) -> None:
+    screen.source.do(Debugger.continue_to_breakpoint)
 
 
 @GROUP.command("C", "back to the previous hit")

@@ -15,11 +15,13 @@ from qtui.tui.debugger.scene import Scene
 _AFTER_THE_PAINT = 0.03  # seconds
 _WHILE_RUNNING = 0.3
 _LONGEST_QUIET = 0.7
-_LONGEST_GOODBYE = 2.0
+LONGEST_WAIT_AT_EXIT = 2.0
 _REST, _QUIET = 8, 3  # times as long as the work took: between studies, and since the last key
 
 
 class Analyst:
+    """A thread that keeps `insight` up to date with the latest scene, and gives way to keys."""
+
     def __init__(
         self,
         fork: Callable[[], Future[Timeline]],
@@ -40,7 +42,7 @@ class Analyst:
         self._scene = scene
         self._stale.set()
 
-    def wonder(self, interest: Interest) -> None:
+    def set_interest(self, interest: Interest) -> None:
         if interest != self._interest:
             self._interest = interest
             self._stale.set()
@@ -51,7 +53,7 @@ class Analyst:
 
     def join(self) -> None:
         if self._thread.is_alive():
-            self._thread.join(_LONGEST_GOODBYE)
+            self._thread.join(LONGEST_WAIT_AT_EXIT)
 
     def _serve(self) -> None:
         try:

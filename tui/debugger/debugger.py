@@ -22,11 +22,11 @@ from qtui.agents.timeline.timeline import Progress, Timeline
 from qtui.envs.errors import InputError
 from qtui.tui.debugger.autosave import Autosave
 from qtui.tui.debugger.pace import Pace
-from qtui.tui.debugger.scene import FULL_SPEED, SPEEDS, USUAL_SPEED, Activity, Inside, Notice, Scene
+from qtui.tui.debugger.scene import FULL_SPEED, SPEEDS, USUAL_SPEED, Activity, Notice, PartialUpdate, Scene
 
 _TRAIL = 4
 _TURN = 0.012  # seconds of learning between looks at the keys
-_TEST_SECONDS, _TEST_STRIDE = 2.5, 0.12  # at most, in all and for each step
+_TEST_SECONDS, _TEST_STEP_SECONDS = 2.5, 0.12  # at most, in all and for each step
 
 Result = TypeVar("Result")
 
@@ -38,7 +38,7 @@ class Cancelled(Exception):
 class Debugger:
     """A timeline under the user's control: whether it is running, how fast, and what there is to say."""
 
-    # Told, often, how a long job is going.
+    # Called often with a long job's progress.
     report: Callable[[str], object] = staticmethod(lambda text: None)
     autosave: Autosave | None = None
     gives_way = True  # whether another command may cancel the job under way
@@ -49,7 +49,7 @@ class Debugger:
         self.speed, self._clock = speed, clock
         self.activity = Activity.PAUSED
         self.notice = Notice(" ".join(timeline.world.notes))
-        self.inside: Inside | None = None
+        self.inside: PartialUpdate | None = None
         self._pace = Pace(speed, clock())
         self._trail: deque[int] = deque(maxlen=_TRAIL)
         self._trail_step = 0
@@ -259,7 +259,7 @@ class Debugger:
     def _show_phases(self, before: Frame, count: int) -> None:
         phases = _phases(self.timeline.frame())
         alike = self.timeline.world.shape == before.world.shape  # a script may move to another world
-        self.inside = Inside(before, phases[:count]) if alike and count < len(phases) else None
+        self.inside = PartialUpdate(before, phases[:count]) if alike and count < len(phases) else None
 
     def next(self) -> None:
         self.stand_still()
@@ -296,7 +296,7 @@ class Debugger:
         finally:
             self.gives_way = True
 
-    def carry_on(self) -> None:
+    def continue_to_breakpoint(self) -> None:
         self._set_going(Activity.CONTINUING)
         if not any(point.enabled for point in self.timeline.breakpoints):
             self.say("There is no breakpoint to stop at: b sets one, and space pauses.")
@@ -356,7 +356,7 @@ class Debugger:
         self._after_test = self.activity, Notice(f"{title}: {result}", "accent")
         self._test.extend([*trials[0].path, trials[0].path[-1]])  # the last stays a moment longer
         self._trail.clear()
-        speed = max(1 / _TEST_STRIDE, len(self._test) / _TEST_SECONDS)
+        speed = max(1 / _TEST_STEP_SECONDS, len(self._test) / _TEST_SECONDS)
         self.activity, self._pace = Activity.TESTING, Pace(speed, self._clock() + 1 / speed)
 
     def end_test(self) -> None:

@@ -28,11 +28,11 @@ def _work(debugger: Debugger) -> None:
 
 
 class Player:
-    """A `SceneSource` of scenes."""
+    """A `SceneSource` that runs a `Debugger` on a thread of its own."""
 
     on_change: Callable[[], object] = staticmethod(lambda: None)
     on_crash: Callable[[BaseException], object] = staticmethod(lambda error: None)
-    on_news: Callable[[], object] = staticmethod(lambda: None)  # like `on_change`, for an audience
+    on_broadcast: Callable[[], object] = staticmethod(lambda: None)  # like `on_change`, for an audience
 
     def __init__(
         self, debugger: Debugger, *, duty: float = 1.0, frame_seconds: Callable[[], float] = lambda: 0.0
@@ -89,8 +89,8 @@ class Player:
         self._peeks.append((question, answer))
         return answer
 
-    def wonder(self, interest: Interest) -> None:
-        self._analyst.wonder(interest)
+    def set_interest(self, interest: Interest) -> None:
+        self._analyst.set_interest(interest)
 
     def cancel(self) -> None:
         self._cancelled_up_to = self._given
@@ -110,7 +110,10 @@ class Player:
         return self._closing and self._thread.is_alive()
 
     def wait_for_analyst(self) -> None:
-        """After `close`. If Python exits while a thread holds SciPy's factors, it ends with an error."""
+        """Wait for the analyst after `close`.
+
+        Python fails if it exits while a thread holds SciPy's factors.
+        """
         self._analyst.join()
 
     def _serve(self) -> None:
@@ -188,7 +191,7 @@ class Player:
 
     def _changed(self) -> None:
         self.on_change()
-        self.on_news()
+        self.on_broadcast()
 
     def _report(self, text: str) -> None:
         if self._closing:

@@ -14,7 +14,7 @@ from qtui.envs.errors import InputError
 from qtui.envs.world import World
 from qtui.tui.debugger.autosave import Draft
 from qtui.tui.debugger.debugger import Debugger
-from qtui.tui.debugger.scene import Activity, Inside
+from qtui.tui.debugger.scene import Activity, PartialUpdate
 
 
 def _editable(debugger: Debugger) -> EditableTimeline:
@@ -55,7 +55,7 @@ def retune(debugger: Debugger, *each: Settings) -> None:
 
 
 def choose_algorithm(debugger: Debugger, algorithm: str | None = None) -> None:
-    """By default the other of Q-learning and Sarsa."""
+    """Switch to an algorithm: by default the other of Q-learning and Sarsa."""
     settings = _editable(debugger).settings
     retune(debugger, settings.changed(algorithm=algorithm or other_algorithm(settings)))
 
@@ -105,7 +105,7 @@ def become(debugger: Debugger, other: EditableTimeline) -> None:
             run.history.budget = debugger.run.history.budget
     _hand_over(debugger, other, other if other.breakpoints else old)
     debugger.pause()
-    debugger.say(" ".join([*other.world.notes, *["u brings the old run back."] * worked]))
+    debugger.say(" ".join([*other.world.notes, *(["u brings the old run back."] if worked else [])]))
 
 
 def _hand_over(debugger: Debugger, other: EditableTimeline, with_breakpoints: EditableTimeline) -> None:
@@ -175,4 +175,4 @@ def move(debugger: Debugger, action: int) -> None:
     _changing(debugger, lambda _: run.move(action))
     # A rule that bootstraps from the next action has to wait for the next key.
     if RULES[run.settings.algorithm].chooses_first and run.cursor.episode_step:
-        debugger.inside = Inside(before, (OBSERVE, CHOOSE, ACT))
+        debugger.inside = PartialUpdate(before, (OBSERVE, CHOOSE, ACT))

@@ -40,7 +40,7 @@ class Notice(NamedTuple):
     ink: str = "accent"
 
 
-class Inside(NamedTuple):
+class PartialUpdate(NamedTuple):
     """An update of which only the first phases have been shown."""
 
     before: Frame
@@ -55,7 +55,7 @@ class Scene:
     activity: Activity = Activity.PAUSED
     speed: float = USUAL_SPEED
     rate: float = 0.0  # measured, in steps a second
-    inside: Inside | None = None
+    inside: PartialUpdate | None = None
     trail: tuple[int, ...] = ()  # the states just left, the latest last
     stride: Transition | None = None  # of a test
     breakpoints: tuple[Breakpoint, ...] = ()

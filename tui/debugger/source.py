@@ -12,6 +12,8 @@ Order = Callable[[Debugger], Any]
 
 
 class SceneSource(Protocol):
+    """Anything that feeds the screen with scenes and takes its commands."""
+
     scene: Scene
     on_change: Callable[[], object]  # these two may be called from any thread
     on_crash: Callable[[BaseException], object]
@@ -34,7 +36,7 @@ class SceneSource(Protocol):
     def peek(self, question: Callable[[Debugger], Result]) -> Future[Result]:
         """Like `ask`, but answered in the middle of a long job too. The question must move nothing."""
 
-    def wonder(self, interest: Interest) -> None: ...
+    def set_interest(self, interest: Interest) -> None: ...
 
     def cancel(self) -> None:
         """End a long job."""

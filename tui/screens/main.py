@@ -88,7 +88,7 @@ class MainScreen(Screen[None]):
         ]
         draw_board(canvas, context, hints, self.allows, self.audience)
         tab = self.view_state.tab
-        self.source.wonder(Interest(context.cell if tab == "History" else None, tab == "Error"))
+        self.source.set_interest(Interest(context.cell if tab == "History" else None, tab == "Error"))
 
     async def action_do(self, name: str, arguments: tuple[Any, ...] = ()) -> None:
         self._start_source()

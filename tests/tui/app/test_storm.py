@@ -109,7 +109,7 @@ async def test_a_key_that_comes_before_the_first_paint_is_obeyed(monkeypatch):
 
 async def test_no_solving_is_left_under_way_for_the_exit(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("qtui.tui.debugger.analyst._LONGEST_GOODBYE", GIVE_UP_AFTER)
+    monkeypatch.setattr("qtui.tui.debugger.analyst.LONGEST_WAIT_AT_EXIT", GIVE_UP_AFTER)
     others = set(threading.enumerate())
     async with large_map(0) as app:
         (analyst,) = (thread for thread in set(threading.enumerate()) - others if thread.name == "analyst")

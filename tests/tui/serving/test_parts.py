@@ -118,7 +118,7 @@ def test_frames_held_apart_still_show_an_order_and_a_stop():
     run = set_up("cliffwalking").start()
     run.break_on("step == 40")
     player, scenes = Player(Debugger(run, speed=1000), frame_seconds=lambda: 3600), queue.SimpleQueue()
-    player.on_news = lambda: scenes.put(player.scene)
+    player.on_broadcast = lambda: scenes.put(player.scene)
     player.do(Debugger.run_or_pause)
     player.start()
     seen = set()

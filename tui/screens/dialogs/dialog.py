@@ -21,7 +21,7 @@ _PATIENCE = 1.0  # seconds
 
 
 class Dialog(ModalScreen[Answer | None]):
-    """Escape dismisses it with None."""
+    """The base class of dialogs: a titled box with a line for errors. Escape dismisses it with None."""
 
     DEFAULT_CSS = """
     Dialog {

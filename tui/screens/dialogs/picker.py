@@ -17,6 +17,8 @@ _MOST_ROWS = 13
 
 
 class PickerItem(NamedTuple):
+    """One choice in a `Picker`."""
+
     text: str
     summary: str
     about: str = ""  # shown while it is highlighted
@@ -32,7 +34,10 @@ class _Rows(OptionList):
 
 
 class Picker(Prompt[Answer]):
-    """If it `completes`, typing narrows the list, and part of a choice stands for all of it."""
+    """A prompt above a list of choices.
+
+    If it `completes`, typing narrows the list, and part of a choice stands for all of it.
+    """
 
     DEFAULT_CSS = """
     Picker OptionList, Picker OptionList:focus {

@@ -37,7 +37,7 @@ def check_start(grid: GridMap) -> None:
 
 
 def edited_world(world: World, grid: GridMap, *, guest: bool) -> World:
-    """It has a name of its own and no options, since the old ones would open the old map."""
+    """The world of an edited map. It has a new name and no options, since the old would open the old map."""
     check_start(grid)
     letters = "".join(grid.rows)
     if guest and "C" in letters and letters.count("S") > GUEST_STARTS:

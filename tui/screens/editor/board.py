@@ -13,7 +13,7 @@ from qtui.tui.panes.draw_context import DrawContext
 from qtui.tui.panes.layout import SMALLEST, Box, arrange
 from qtui.tui.panes.table.pane import wanted_size
 from qtui.tui.panes.view_state import act
-from qtui.tui.screens.editor.drawing import KINDS, Drawing, Place
+from qtui.tui.screens.editor.drawing import CELL_KINDS, Drawing, Place
 
 
 class GridOnScreen(NamedTuple):
@@ -113,7 +113,7 @@ def _draw_brushes(canvas: Canvas, drawing: Drawing) -> None:
     rewarding = not isinstance(drawing.brush, str)
     reward = "reward…" if isinstance(drawing.brush, str) else f"reward {number(drawing.brush)}"
     brushes = [
-        *((kind.keys[0], kind.name, drawing.brush == at, act("pick", at)) for at, kind in KINDS.items()),
+        *((kind.keys[0], kind.name, drawing.brush == at, act("pick", at)) for at, kind in CELL_KINDS.items()),
         ("r", reward, rewarding, act("pick_reward")),
     ]
     x = 0
@@ -132,6 +132,6 @@ def _about_the_cell(drawing: Drawing) -> list[TextRun]:
         facts.append("back to the start")
     elif letter == "S" and (starts := "".join(grid.rows).count("S")) > 1:
         facts.append(f"one of {starts:,} equally likely starts")
-    name = KINDS[letter].name if letter in KINDS else letter
+    name = CELL_KINDS[letter].name if letter in CELL_KINDS else letter
     where = f"cell {drawing.cursor[0]},{drawing.cursor[1]}: "
     return [(where, "muted"), (name, "bold"), *((f" · {fact}", "muted") for fact in facts)]

@@ -13,7 +13,7 @@ Brush = str | float  # a map's letter, or a reward
 UNDO_DEPTH = 1000
 
 
-class Kind(NamedTuple):
+class CellKind(NamedTuple):
     """A kind of cell that can be painted, and the keys that paint it."""
 
     name: str
@@ -21,17 +21,17 @@ class Kind(NamedTuple):
 
 
 # h moves the cursor, so a hole has only the capital of map files.
-KINDS = {
-    "#": Kind("wall", ("w", "W", "number_sign")),
-    "H": Kind("hole", ("H",)),
-    "C": Kind("cliff", ("c", "C")),
-    "G": Kind("goal", ("g", "G")),
-    "S": Kind("start", ("s", "S")),
-    "F": Kind("floor", ("f", "F", "full_stop", "backspace", "delete")),
+CELL_KINDS = {
+    "#": CellKind("wall", ("w", "W", "number_sign")),
+    "H": CellKind("hole", ("H",)),
+    "C": CellKind("cliff", ("c", "C")),
+    "G": CellKind("goal", ("g", "G")),
+    "S": CellKind("start", ("s", "S")),
+    "F": CellKind("floor", ("f", "F", "full_stop", "backspace", "delete")),
 }
 
 
-class Version(NamedTuple):
+class UndoState(NamedTuple):
     """The map and the cursor, as undo or redo restores them."""
 
     grid: GridMap
@@ -41,13 +41,13 @@ class Version(NamedTuple):
 class Drawing:
     """A map being edited, with its cursor, brush and undo history."""
 
-    def __init__(self, grid: GridMap, cursor: Place, earlier: Iterable[Version] = ()) -> None:
+    def __init__(self, grid: GridMap, cursor: Place, earlier: Iterable[UndoState] = ()) -> None:
         self.original = self.grid = grid
         self.cursor = cursor
         self.brush: Brush = "#"
         self.pen_down = False
         self.earlier = deque(earlier, maxlen=UNDO_DEPTH)
-        self.undone: list[Version] = []
+        self.undone: list[UndoState] = []
         self._in_stroke = False
 
     @property
@@ -79,7 +79,7 @@ class Drawing:
             painted = self.grid.with_reward(*self.cursor, self.brush)
         if painted != self.grid:
             if not self._in_stroke:
-                self.earlier.append(Version(self.grid, self.cursor))
+                self.earlier.append(UndoState(self.grid, self.cursor))
             self.grid, self._in_stroke = painted, True
             self.undone.clear()
 
@@ -106,9 +106,9 @@ class Drawing:
             raise InputError("Nothing to redo.")
         self.earlier.append(self._swap(self.undone.pop()))
 
-    def _swap(self, version: Version) -> Version:
+    def _swap(self, version: UndoState) -> UndoState:
         self.lift_pen()
-        replaced = Version(self.grid, self.cursor)
+        replaced = UndoState(self.grid, self.cursor)
         self.grid, self.cursor = version
         return replaced
 
@@ -119,7 +119,7 @@ def first_start(grid: GridMap) -> Place | None:
 
 
 def _line(start: Place, end: Place) -> Iterator[Place]:
-    """Without gaps, however far the mouse went between two reports."""
+    """The cells from `start` to `end` without gaps, however far the mouse went between two reports."""
     down, across = end[0] - start[0], end[1] - start[1]
     steps = max(abs(down), abs(across), 1)
     for step in range(steps + 1):

@@ -35,7 +35,7 @@ from qtui.tui.screens.dialogs.file_name import file_stem, save_prompt
 from qtui.tui.screens.dialogs.prompt import Prompt
 from qtui.tui.screens.editor import applying
 from qtui.tui.screens.editor.board import GridOnScreen, draw_editor
-from qtui.tui.screens.editor.drawing import KINDS, Drawing, Place
+from qtui.tui.screens.editor.drawing import CELL_KINDS, Drawing, Place
 from qtui.tui.screens.editor.preview import EditorViewState, preview
 from qtui.tui.screens.editor.unsaved_maps import UnsavedMaps, quit_question, unsaved_maps_of
 from qtui.tui.screens.surface import Surface
@@ -48,7 +48,7 @@ _ARROWS = {"left": ("h", 0, -1), "down": ("j", 1, 0), "up": ("k", -1, 0), "right
 _KEYS = {
     **{f"{arrow},{letter}": act("move", down, across) for arrow, (letter, down, across) in _ARROWS.items()},
     **{f"shift+{arrow}": act("paint_along", down, across) for arrow, (_, down, across) in _ARROWS.items()},
-    **{",".join(kind.keys): act("paint", letter) for letter, kind in KINDS.items()},
+    **{",".join(kind.keys): act("paint", letter) for letter, kind in CELL_KINDS.items()},
     "pageup": act("move", -10, 0),
     "pagedown": act("move", 10, 0),
     "home": act("move", 0, -_FAR),
@@ -84,6 +84,8 @@ async def open_editor(main: MainScreen) -> None:
 
 
 class Editor(Screen[None]):
+    """The screen on which a run's map is edited."""
+
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding(keys, action, show=False, priority=True) for keys, action in _KEYS.items()
     ]
@@ -133,7 +135,8 @@ class Editor(Screen[None]):
         context = DrawContext(
             scene, replace(insight, world=scene.frame.world, diagnosis=""), self._view_state
         )
-        status = " · ".join(["pen down"] * drawing.pen_down + ["not saved"] * self._unsaved)
+        flags = {"pen down": drawing.pen_down, "not saved": self._unsaved}
+        status = " · ".join(text for text, holds in flags.items() if holds)
         hints = [hint for hint in _HINTS if not (self._guest and hint.command == "save")]
         self._grids = draw_editor(canvas, context, drawing, hints, status, self._main.audience)
 

@@ -1,4 +1,4 @@
-"""Knowing which drawings are in no file, so that none is dropped without a word."""
+"""A record of which drawings are in no file, so that none is dropped without a warning."""
 
 from __future__ import annotations
 
@@ -24,7 +24,10 @@ _LEFT_BEHIND = "The map you drew is not saved, and is no longer part of this run
 
 
 class UnsavedMaps(Widget):
-    """It sits unseen on the main screen from the first `d` on, and so has the last word at any exit."""
+    """A hidden widget that tracks unsaved drawings.
+
+    It stays on the main screen from the first `d` on, so that it can warn however the app exits.
+    """
 
     DEFAULT_CSS = "UnsavedMaps { display: none; }"
 

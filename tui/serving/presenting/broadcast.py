@@ -40,7 +40,7 @@ class Broadcast:
         self._analysis = ViewerAnalysis(player, self._changed)
 
     def start(self) -> None:
-        self._player.on_news = self._changed
+        self._player.on_broadcast = self._changed
         threading.Thread(target=self._run, name="broadcast", daemon=True).start()
         self._analysis.start()
 

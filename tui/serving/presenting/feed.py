@@ -81,7 +81,7 @@ class PresenterFeed:
         if self._thread:
             self._thread.start()
 
-    def wonder(self, interest: Interest) -> None:
+    def set_interest(self, interest: Interest) -> None:
         if interest != self._interest:
             self._interest = interest
             if not self.scene.moving:  # else the next request is soon enough
