@@ -1,82 +1,211 @@
-"""Settings that learn each world, and the number of episodes that they need."""
+"""Settings that learn each world, and the number of episodes that they need.
+
+A world's defaults are those of Q-learning: its entry in `_BUILT_IN`, or else those of its kind.
+A rule that needs something else has an entry in `_BY_RULE`, which adjusts them.
+`benchmarks/defaults.py` measures how well they learn.
+"""
 
 import math
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
 
+from qtui.agents.exact.process import model_of
 from qtui.agents.settings import LARGEST_Q, Settings
-from qtui.envs.world import Model, World
+from qtui.envs.world import World
 
 
-class Defaults(NamedTuple):
-    """A world's default settings, and the episodes that they need."""
+@dataclass(frozen=True)
+class Defaults:
+    """Default settings, and the episodes that they need."""
 
-    settings: dict[str, Any]
+    settings: Mapping[str, Any]
     episodes: int
+    suit_all: bool = False  # no rule adjusts them
+
+    def changed(self, episodes: int = 0, **settings: Any) -> "Defaults":
+        """With other settings, and at least so many episodes."""
+        return replace(self, settings={**self.settings, **settings}, episodes=max(self.episodes, episodes))
 
 
-_ANNEALED = {
-    "alpha": 0.2,
-    "alpha_decay": "exponential",
-    "alpha_floor": 0.005,
-    "epsilon": 1.0,
-    "exploration_decay": "linear",
-    "exploration_floor": 0.1,
-}
+def defaults_for(world: World, algorithms: Iterable[str] = ()) -> tuple[Settings, int]:
+    """The settings, and the episodes that `train` runs by default.
+
+    Several algorithms share those of the one that needs most episodes, so that they can be compared.
+    The settings' own `algorithm` is always Q-learning.
+    """
+    usual = _built_in(world) or _by_kind(world)
+    needs = [
+        _BY_RULE[name](usual, world) if name in _BY_RULE and not usual.suit_all else usual
+        for name in algorithms
+    ]
+    chosen = max(needs, key=lambda need: need.episodes, default=usual)
+    if world.gamma is not None:
+        chosen = chosen.changed(gamma=world.gamma)
+    settings = Settings(**chosen.settings, max_steps=world.time_limit, decay_episodes=chosen.episodes)
+    return settings, chosen.episodes
+
+
+def _alpha(start: float, floor: float) -> dict[str, Any]:
+    return {"alpha": start, "alpha_decay": "exponential", "alpha_floor": floor}
+
+
+def _epsilon(start: float, floor: float) -> dict[str, Any]:
+    return {"epsilon": start, "exploration_decay": "linear", "exploration_floor": floor}
+
+
+def _slips(world: World) -> bool:
+    return bool(world.model and world.model.stochastic)
+
+
+# Worlds
+
+_ANNEALED = _alpha(0.2, 0.005) | _epsilon(1.0, 0.1)
 _LAKE = Defaults(_ANNEALED | {"gamma": 0.99}, 50_000)
-_LARGE_LAKE = Defaults(_ANNEALED | {"gamma": 0.997, "alpha": 0.1, "alpha_floor": 0.002}, 150_000)
+_LARGE_LAKE = Defaults(_ANNEALED | _alpha(0.1, 0.002) | {"gamma": 0.997}, 150_000)
+_CLIFF = Defaults({"alpha": 0.5, "gamma": 0.95, "epsilon": 0.1}, 500)
+_SLIPPERY_CLIFF = Defaults(_ANNEALED | {"gamma": 0.99, "epsilon": 0.3}, 20_000, suit_all=True)
+_FOUR_BY_THREE = Defaults(_ANNEALED | {"gamma": 1.0}, 20_000, suit_all=True)
+_BIAS = Defaults({"alpha": 0.1, "gamma": 1.0}, 300, suit_all=True)
+_BLACKJACK = Defaults(_ANNEALED | {"gamma": 1.0}, 50_000, suit_all=True)
 
-# By name and number of states, since options can change a world's size.
-_WITHOUT_SLIPS = {
-    ("corridor", 6): Defaults({"alpha": 0.1, "gamma": 0.9}, 30),
-    ("cliffwalking", 48): Defaults({"alpha": 0.5, "gamma": 0.95}, 500),
-    ("windy", 70): Defaults({"alpha": 0.5, "gamma": 1.0}, 500),
-    ("maze", 54): Defaults({"alpha": 0.5, "gamma": 0.95, "epsilon": 0.5}, 5_000),
-    ("taxi", 500): Defaults({"alpha": 0.5, "gamma": 0.99, "epsilon": 0.3}, 20_000),
-}
-_WITH_OR_WITHOUT = {
-    ("frozenlake", 16): _LAKE,
-    ("frozenlake", 64): _LARGE_LAKE,
-    ("frozenlake8x8", 64): _LARGE_LAKE,
-    ("cliffwalking-slippery", 48): Defaults(_ANNEALED | {"gamma": 0.99, "epsilon": 0.3}, 20_000),
-    ("four-by-three", 12): Defaults(_ANNEALED | {"gamma": 1.0}, 20_000),
-    ("maximization-bias", 3): Defaults({"alpha": 0.1, "gamma": 1.0}, 300),
-    ("blackjack", 704): Defaults(_ANNEALED | {"gamma": 1.0}, 50_000),
+# By name and number of states, since options can change a world's size: without slips, and with them.
+_BUILT_IN: dict[tuple[str, int], tuple[Defaults | None, Defaults | None]] = {
+    ("corridor", 6): (Defaults({"alpha": 0.1, "gamma": 0.9}, 30, suit_all=True), None),
+    ("frozenlake", 16): (replace(_LAKE, suit_all=True), _LAKE),
+    ("frozenlake", 64): (replace(_LARGE_LAKE, suit_all=True), _LARGE_LAKE),
+    ("frozenlake8x8", 64): (replace(_LARGE_LAKE, suit_all=True), _LARGE_LAKE),
+    ("cliffwalking", 48): (_CLIFF, _SLIPPERY_CLIFF),
+    ("cliffwalking-slippery", 48): (_CLIFF, _SLIPPERY_CLIFF),
+    ("windy", 70): (Defaults({"alpha": 0.5, "gamma": 1.0, "epsilon": 0.1}, 500), None),
+    ("maze", 54): (Defaults({"alpha": 0.5, "gamma": 0.95, "epsilon": 0.5}, 5_000), None),
+    ("four-by-three", 12): (_FOUR_BY_THREE, _FOUR_BY_THREE),
+    ("maximization-bias", 3): (_BIAS, _BIAS),
+    ("taxi", 500): (Defaults({"alpha": 0.5, "gamma": 0.99, "epsilon": 0.3}, 20_000), None),
+    ("blackjack", 704): (_BLACKJACK, _BLACKJACK),
 }
 
 _SMALL, _LARGE = 16, 1024  # states
 
 
-def defaults_for(world: World) -> tuple[Settings, int]:
-    """The settings, and the episodes that `train` runs by default."""
-    slips = world.model and world.model.stochastic
-    known = {} if "desc" in world.options else _WITH_OR_WITHOUT | ({} if slips else _WITHOUT_SLIPS)
-    settings, episodes = known.get((world.name, world.shape[0])) or _by_kind(world)
-    if world.gamma is not None:
-        settings = settings | {"gamma": world.gamma}
-    return Settings(**settings, max_steps=world.time_limit, decay_episodes=episodes), episodes
+def _built_in(world: World) -> Defaults | None:
+    if "desc" in world.options:
+        return None
+    return _BUILT_IN.get((world.name, world.shape[0]), (None, None))[_slips(world)]
 
 
 def _by_kind(world: World) -> Defaults:
     if world.model is None:
-        return Defaults(_ANNEALED | {"gamma": 0.99}, 5_000)
+        return Defaults(_LAKE.settings, 5_000, suit_all=True)
     if world.shape[0] > _SMALL:
-        return _optimistic(world.model, world.shape[0])
-    return _LAKE if world.model.stochastic else Defaults({"alpha": 0.5, "gamma": 0.95, "epsilon": 0.3}, 5_000)
+        return _optimistic(world)
+    return _LAKE if _slips(world) else Defaults({"alpha": 0.5, "gamma": 0.95, "epsilon": 0.3}, 5_000)
 
 
-def _optimistic(model: Model, states: int) -> Defaults:
+def _optimistic(world: World) -> Defaults:
     """Random moves may never find a far goal. Values that start high make the agent try everything."""
+    states = world.shape[0]
     # Few enough random moves that a walk across the map can survive them.
-    epsilon = float(f"{min(0.1, 0.5 / math.sqrt(states)):.1g}")
-    best_reward = float(model.reward.max(initial=0, where=model.probability > 0))
-    shared = {"initial_q": min(best_reward, LARGEST_Q), "epsilon": epsilon}
-    if model.stochastic:
-        slowing = {
-            "gamma": 0.999 if states > 64 else 0.997,
-            "alpha_floor": 0.01,
-            "exploration_floor": epsilon / 10,
-        }
-        return Defaults(_ANNEALED | shared | slowing, max(100_000, 10 * states))
+    epsilon = _rounded(min(0.1, 0.5 / math.sqrt(states)))
+    shared = {"initial_q": _best_reward(world), "epsilon": epsilon}
+    if _slips(world):
+        # The safest way over ice is a long one, and a discount would trade it for a quicker risk.
+        gamma = 0.997 if states <= 64 else 0.999 if states <= 256 else 0.9995
+        alpha = _alpha(0.2 if states <= 256 else 0.1, 0.01)
+        episodes = max(100_000, min(1000 * states, 400_000), 10 * states)
+        return Defaults(shared | alpha | _epsilon(epsilon, epsilon / 10) | {"gamma": gamma}, episodes)
     if states > _LARGE:
         return Defaults(shared | {"alpha": 1.0, "gamma": 0.999}, 5 * states)
     return Defaults(shared | {"alpha": 0.5, "gamma": 0.99}, max(2_000, 20 * states))
+
+
+def _best_reward(world: World) -> float:
+    model = model_of(world)
+    return min(float(model.reward.max(initial=0, where=model.probability > 0)), LARGEST_Q)
+
+
+def _rounded(number: float) -> float:
+    return float(f"{number:.1g}")
+
+
+# Rules
+
+
+def _on_policy(usual: Defaults, world: World) -> Defaults:
+    """On ice, a rule that allows for its own random moves finds the best policy only once they are rare."""
+    if not _slips(world) or _starts_high(usual):
+        return usual
+    return usual.changed(exploration_decay="exponential", exploration_floor=0.01)
+
+
+def _sarsa(usual: Defaults, world: World) -> Defaults:
+    """A target that depends on the next move is noisy even without slips, so α has to fall."""
+    if _slips(world):
+        return _on_policy(usual, world)
+    settling = usual.changed(_by_size(world, 50, least=2_000), **_alpha(0.5, 0.005))
+    epsilon = usual.settings["epsilon"]
+    floor = _rounded(epsilon / 5) if _starts_high(usual) else 0.1
+    return settling.changed(**_epsilon(epsilon, floor)) if floor < epsilon else settling
+
+
+def _small_steps(usual: Defaults, world: World) -> Defaults:
+    """Where one piece of bad luck moves many values, α has to be small from the start."""
+    if not _slips(world):
+        return _sarsa(usual, world).changed(_by_size(world, 100, least=10_000), alpha=0.1)
+    if _starts_high(usual):
+        return usual.changed(500_000, **_alpha(0.05, 0.002))
+    return _on_policy(usual, world)
+
+
+def _double_q(usual: Defaults, world: World) -> Defaults:
+    """Its estimates err on the low side, so it gives up on a good move unless it is made to try again."""
+    careful = _small_steps(usual, world)
+    if _slips(world):
+        return careful if _starts_high(usual) else usual
+    return _faintly_optimistic(careful) if _starts_high(usual) else careful.changed(**_epsilon(0.3, 0.02))
+
+
+def _monte_carlo(usual: Defaults, world: World) -> Defaults:
+    """Whole returns are the noisiest targets, and only a random move can show that another is better."""
+    if _slips(world) and _starts_high(usual):
+        return usual.changed(1_000_000, **_alpha(0.05, 0.0005), **_epsilon(0.1, 0.01), initial_q=0.0)
+    if _slips(world):
+        return usual.changed(6 * usual.episodes, **_alpha(0.02, 0.0005), **_epsilon(1.0, 0.05))
+    careful = _small_steps(usual, world).changed(_by_size(world, 500, least=50_000))
+    if _starts_high(usual):
+        return _faintly_optimistic(careful).changed(**_epsilon(0.1, 0.01))
+    return careful.changed(**_epsilon(0.5, 0.05))
+
+
+def _dyna_q(usual: Defaults, world: World) -> Defaults:
+    """Its model keeps only the latest slip and replays it often, so α must be tiny to average many."""
+    if not _slips(world):
+        return usual
+    tiny = _alpha(0.001, 0.0001) | _epsilon(0.1, 0.05)
+    return usual.changed(400_000, **tiny, initial_q=_best_reward(world))
+
+
+def _by_size(world: World, each: int, least: int) -> int:
+    """So many episodes for each state, within what takes a few seconds."""
+    return min(max(least, each * world.shape[0]), 250_000)
+
+
+def _starts_high(usual: Defaults) -> bool:
+    return bool(usual.settings.get("initial_q"))
+
+
+def _faintly_optimistic(usual: Defaults) -> Defaults:
+    """Any value above 0 draws the agent to untried moves. A tiny one does not hide the first success."""
+    return usual.changed(initial_q=usual.settings["initial_q"] / 1000)
+
+
+_BY_RULE: dict[str, Callable[[Defaults, World], Defaults]] = {
+    "sarsa": _sarsa,
+    "expected-sarsa": _on_policy,
+    "double-q": _double_q,
+    "n-step-sarsa": _small_steps,
+    "sarsa-lambda": _small_steps,
+    "q-lambda": _small_steps,
+    "monte-carlo": _monte_carlo,
+    "dyna-q": _dyna_q,
+}

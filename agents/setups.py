@@ -8,7 +8,7 @@ from qtui.agents.defaults import defaults_for
 from qtui.agents.presets import PRESETS
 from qtui.agents.run.history import BUDGET
 from qtui.agents.run.run import Run
-from qtui.agents.settings import Settings
+from qtui.agents.settings import Settings, parse
 from qtui.envs.catalog import open_world
 from qtui.envs.errors import unknown
 from qtui.envs.world import Floats, World
@@ -29,9 +29,9 @@ class Setup:
         return run
 
 
-def episodes_for(world: World, preset: str) -> int:
-    """How many a run needs, by the preset that it began with or else by its world."""
-    return PRESETS[preset].episodes if preset in PRESETS else defaults_for(world)[1]
+def episodes_for(world: World, preset: str, algorithm: str) -> int:
+    """How many a run needs, by the preset that it began with or else by its world and algorithm."""
+    return PRESETS[preset].episodes if preset in PRESETS else defaults_for(world, [algorithm])[1]
 
 
 def set_up(
@@ -51,8 +51,11 @@ def set_up(
     if lesson and (opened is None or (isinstance(world, str) and opened.name == lesson.world)):
         opened = open_world(lesson.world, {**lesson.options, **options}, trusted=trusted)
     opened = opened or open_world("corridor", options)
-    settings, episodes = defaults_for(opened)
+    changes = changes or {}
+    # A preset is the same lesson whatever the algorithm, so it takes no algorithm's defaults.
+    algorithms = [parse("algorithm", changes["algorithm"])] if "algorithm" in changes and not lesson else []
+    settings, episodes = defaults_for(opened, algorithms)
     if lesson:
         episodes = lesson.episodes
         settings = settings.changed(**{"decay_episodes": episodes, **lesson.settings})
-    return Setup(opened, settings.changed(**changes or {}), episodes, preset)
+    return Setup(opened, settings.changed(**changes), episodes, preset)

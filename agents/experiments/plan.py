@@ -12,7 +12,8 @@ import msgspec
 
 from qtui.agents.algorithms import RULES
 from qtui.agents.run.duel import other_algorithm
-from qtui.agents.settings import LARGEST, LEVEL_OF, Settings, declared, parse
+from qtui.agents.settings import LARGEST, Settings, declared, parse
+from qtui.agents.used_settings import is_used, users_of
 from qtui.envs.errors import InputError
 from qtui.envs.world import Floats, World
 
@@ -72,7 +73,7 @@ class Plan:
         """The variants, less repeats: Q-learning is one learner, whatever λ it is listed with."""
         first: dict[tuple[Any, ...], int] = {}
         for index, variant in enumerate(self.variants):
-            read = tuple((name, getattr(variant, name)) for name in self.varying if matters(name, variant))
+            read = tuple((name, getattr(variant, name)) for name in self.varying if is_used(name, variant))
             first.setdefault(read, index)
         return tuple(first.values())
 
@@ -125,6 +126,11 @@ def parse_list(name: str, given: Any) -> list[Any]:
     )
 
 
+def decaying_over(episodes: int, settings: Settings) -> Settings:
+    """The settings with decays that end as the runs do. Else a short run would be all exploring."""
+    return settings.changed(decay_episodes=max(1, episodes))
+
+
 def variants_of(base: Settings, lists: Lists) -> tuple[Settings, ...]:
     """Every combination of the values."""
     if (count := math.prod(map(len, lists.values()))) > MOST_VARIANTS or not count:
@@ -133,28 +139,15 @@ def variants_of(base: Settings, lists: Lists) -> tuple[Settings, ...]:
     combinations = itertools.product(*(lists[name] for name in names))
     variants = tuple(base.changed(**dict(zip(names, values, strict=True))) for values in combinations)
     for name in names:
-        if len(lists[name]) > 1 and not any(matters(name, variant) for variant in variants):
+        if len(lists[name]) > 1 and not any(is_used(name, variant) for variant in variants):
             raise InputError(
                 f"{name.replace('_', '-')} would make no difference here: it needs {_needs(name)}."
             )
     return variants
 
 
-def matters(name: str, settings: Settings) -> bool:
-    """Whether this algorithm and way of exploring read the setting."""
-    if name in LEVEL_OF.values():
-        return name == LEVEL_OF[settings.exploration]
-    if any(name in rule.settings for rule in RULES.values()):
-        return name in RULES[settings.algorithm].settings
-    if name == "decay_episodes":
-        return bool({"linear", "exponential"} & {settings.alpha_decay, settings.exploration_decay})
-    return not name.endswith("_floor") or getattr(settings, name.replace("floor", "decay")) != "constant"
-
-
 def _needs(name: str) -> str:
-    users = [f"algorithm {key}" for key, rule in RULES.items() if name in rule.settings]
-    users += [f"exploration {key}" for key, level in LEVEL_OF.items() if level == name]
-    return " or ".join(users) or "a linear or exponential decay"
+    return " or ".join(map(" ".join, users_of(name))) or "a linear or exponential decay"
 
 
 def duel(settings: Settings) -> dict[str, list[Any]]:

@@ -5,10 +5,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
+from qtui.agents.defaults import defaults_for
 from qtui.agents.experiments.book import BOOK, Charting
 from qtui.agents.experiments.charts import usual_charts
 from qtui.agents.experiments.experiment import Experiment
-from qtui.agents.experiments.plan import Plan, duel, parse_list, variants_of
+from qtui.agents.experiments.plan import Plan, decaying_over, duel, parse_list, variants_of
 from qtui.agents.experiments.results import Results
 from qtui.agents.presets import PRESETS
 from qtui.agents.settings import parse_count
@@ -58,12 +59,16 @@ def set_up_study(
     lists = {name: parse_list(name, values) for name, values in given.items()}
     if "algorithm" not in lists and all(len(values) == 1 for values in lists.values()):
         lists |= duel(setup.settings)
-    usual = (figure.runs, figure.episodes) if figure else (usual_runs(setup.world), setup.episodes)
+    base, needed = setup.settings, figure.episodes if figure else setup.episodes
+    if not preset:
+        base, needed = defaults_for(setup.world, lists.get("algorithm", ()))
+    episodes = parse_count("episodes", needed if episodes is None else episodes)
+    usual = figure.runs if figure else usual_runs(setup.world)
     plan = Plan(
         setup.world,
-        variants_of(setup.settings, lists),
-        parse_count("runs", usual[0] if runs is None else runs),
-        parse_count("episodes", usual[1] if episodes is None else episodes),
+        variants_of(decaying_over(episodes, base), lists),
+        parse_count("runs", usual if runs is None else runs),
+        episodes,
         whole=bool(figure and figure.long_run),
     )
     if not figure:

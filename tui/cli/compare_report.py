@@ -4,13 +4,13 @@ import shlex
 from collections.abc import Sequence
 from typing import Any
 
-from qtui.agents.algorithms import RULES
 from qtui.agents.defaults import defaults_for
-from qtui.agents.experiments.plan import COARSE, Plan, describe, matters, typed
+from qtui.agents.experiments.plan import COARSE, Plan, describe, typed
 from qtui.agents.experiments.results import Results
 from qtui.agents.experiments.study import Study
 from qtui.agents.notation import counted
-from qtui.agents.settings import LEVEL_OF, Settings, declared, flag_of
+from qtui.agents.settings import Settings, declared, flag_of
+from qtui.agents.used_settings import is_used, users_of
 from qtui.tui.cli.printing import Line, page, paragraph
 from qtui.tui.drawing.chart import draw_chart
 from qtui.tui.screens.compare.summary import findings, footnotes, how_it_did, table
@@ -42,7 +42,8 @@ def _worst_run(results: Results, opener: Sequence[str]) -> list[Line]:
     settings = plan.run(variant, worst.k)
     score = how_it_did(results, worst)
     words = f"The worst run was seed {settings.seed} of {plan.label(variant)} ({score}). To open it:"
-    command = shlex.join([*opener, *options_for(defaults_for(plan.world)[0], settings)])
+    base, _ = defaults_for(plan.world, [settings.algorithm])
+    command = shlex.join([*opener, *options_for(base, settings)])
     return [*paragraph(words), [(f"  {command}", "accent")]]
 
 
@@ -65,19 +66,13 @@ def _shared(plan: Plan) -> list[str]:
     """The settings that all variants share, and that a reader would want to know."""
     first = plan.variants[0]
     plain = Settings(max_steps=plan.world.time_limit, seed=first.seed)
-    always = {
-        "algorithm",
-        "alpha",
-        "gamma",
-        *LEVEL_OF.values(),
-        *(n for r in RULES.values() for n in r.settings),
-    }
+    always = {"algorithm", "alpha", "gamma", "decay_episodes"}
     return [
         name
         for name in declared()
         if name not in plan.varying
-        and any(matters(name, variant) for variant in plan.variants)
-        and (name in always or getattr(first, name) != getattr(plain, name))
+        and any(is_used(name, variant) for variant in plan.variants)
+        and (name in always or users_of(name) or getattr(first, name) != getattr(plain, name))
     ]
 
 

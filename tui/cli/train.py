@@ -110,7 +110,7 @@ def _run_from(
     run.breakpoints = opened.breakpoints
     if others:
         say(f"{resume} holds two runs side by side. Only the first, {run.frame().algorithm}, goes on.")
-    return run, episodes_for(run.world, run.preset)
+    return run, episodes_for(run.world, run.preset, run.settings.algorithm)
 
 
 def _learn(run: Run, unit: str, count: int, no_break: bool, signals: HeldSignals) -> Hit | None:

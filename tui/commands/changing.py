@@ -107,7 +107,7 @@ async def compare(screen: MainScreen) -> None:
     from qtui.tui.screens.compare.screen import CompareScreen
 
     frame = screen.context.frame
-    episodes = episodes_for(frame.world, screen.source.scene.preset)
+    episodes = episodes_for(frame.world, screen.source.scene.preset, frame.settings.algorithm)
 
     def debug(settings: Settings) -> None:
         screen.source.do(lambda debugger: run_edits.become(debugger, Run.start(frame.world, settings)))

@@ -14,7 +14,7 @@ def assert_runs_match_the_debugger(world, options=None, **settings):
     curves, tables = learn(plan, 0, range(2, 5), 3, np.zeros(1, bool))
     assert len(curves) == 3
     for k, curve, table in zip(range(2, 5), curves, tables, strict=True):
-        run, expected = start(world, options=options, seed=40 + k, **settings), []
+        run, expected = start(world, options=options, seed=40 + k, decay_episodes=EPISODES, **settings), []
         for _ in range(EPISODES):
             run.advance(episodes=1)
             expected.append([run.update.experience.episode_return, run.update.experience.episode_step])

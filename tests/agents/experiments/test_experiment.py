@@ -32,7 +32,7 @@ def test_results_do_not_depend_on_the_number_of_jobs():
 
 
 def test_every_score_agrees_with_separate_runs():
-    settings = {"algorithm": "sarsa", "gamma": 1, "max_steps": 100}
+    settings = {"algorithm": "sarsa", "alpha": 0.5, "gamma": 1, "max_steps": 100}
     results = compare("cliffwalking", runs=70, episodes=100, seed=5, **settings)
     runs = [train("cliffwalking", episodes=100, seed=5 + k, **settings) for k in range(70)]
     curves = [run.frame().curve for run in runs]

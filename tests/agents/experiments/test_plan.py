@@ -2,6 +2,7 @@ import pytest
 
 from qtui.agents.experiments.plan import parse_list, parse_lists
 from qtui.agents.experiments.study import set_up_study
+from qtui.agents.setups import set_up
 from qtui.envs.errors import InputError
 
 
@@ -72,7 +73,7 @@ def test_options_override_a_figure():
     [
         ({"planning_steps": "0,5"}, "needs algorithm dyna-q"),
         ({"temperature": "1,2"}, "needs exploration boltzmann"),
-        ({"alpha_floor": "0,0.1"}, "needs a linear or exponential decay"),
+        ({"alpha_floor": "0,0.1", "alpha": 0.5}, "needs a linear or exponential decay"),
         ({"seed": range(15), "max_steps": range(15)}, "225 variants"),
         ({"seed": 10**15}, "smaller seed"),
     ],
@@ -85,3 +86,23 @@ def test_pointless_or_oversized_plans_are_refused(changes, message):
 def test_a_list_for_a_worlds_option_is_told_what_to_do():
     with pytest.raises(InputError, match="compare once for each value"):
         set_up_study("maze", None, {"slip": "0,0.2"})
+
+
+@pytest.mark.parametrize("listed", ["q-learning,monte-carlo,sarsa", "monte-carlo"])
+def test_algorithms_share_the_defaults_of_the_one_that_needs_most_episodes(listed):
+    plan, slowest = plan_of(algorithm=listed), set_up("cliffwalking", changes={"algorithm": "monte-carlo"})
+    assert {variant.changed(algorithm="monte-carlo") for variant in plan.variants} == {slowest.settings}
+    assert plan.episodes == slowest.episodes
+
+
+@pytest.mark.parametrize(("given", "lengths"), [({}, [300, 300]), ({"decay_episodes": "50,900"}, [50, 900])])
+def test_a_decay_fits_the_episodes_unless_its_length_is_given(given, lengths):
+    plan = set_up_study("frozenlake", changes=given, episodes=300).plans[0]
+    assert [variant.decay_episodes for variant in plan.variants] == lengths
+
+
+def test_a_label_names_a_difference_that_was_only_implied():
+    # The given ε is constant, and the temperature keeps the world's decay.
+    plan = plan_of("frozenlake", exploration="epsilon-greedy,boltzmann", epsilon=0.2)
+    assert "ε decay constant" in plan.label(0)
+    assert "ε decay linear" in plan.label(1)

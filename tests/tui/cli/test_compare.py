@@ -50,6 +50,11 @@ def test_where_every_episode_earns_the_same_steps_decide(run):
     assert "steps an episode)" in out
 
 
+def test_a_short_comparison_says_that_its_decays_are_short_too(run):
+    out = run("frozenlake --episodes 1000 --runs 2")[1]
+    assert "decay over 1000" in " ".join(out.split())
+
+
 def test_a_sweep_is_plotted_against_its_setting(run):
     out = run("cliffwalking --epsilon 0,0.1,0.2,0.3,0.4,0.5,0.6 --runs 3 --episodes 20")[1]
     assert out.count("─ ε ─") == 2
@@ -84,6 +89,7 @@ def test_the_csv_interval_of_two_runs_is_students(run, tmp_path):
 @pytest.mark.parametrize(
     ("words", "asked"),
     [
+        ("maze --algorithm q-learning,double-q", {"world": "maze", "algorithm": "q-learning,double-q"}),
         ("--preset lake-decay --alpha 0.5,1", {"preset": "lake-decay", "alpha": "0.5,1"}),
         (
             "frozenlake --set 'success_rate = 0.9' --alpha 0.3,0.4 --alpha-decay exponential --initial-q -1",

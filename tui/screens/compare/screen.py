@@ -9,7 +9,7 @@ from textual.binding import Binding, BindingType
 from textual.screen import ModalScreen
 
 from qtui.agents.experiments.experiment import Experiment
-from qtui.agents.experiments.plan import MOST_EPISODES, Plan, duel, parse_lists, variants_of
+from qtui.agents.experiments.plan import MOST_EPISODES, Plan, decaying_over, duel, parse_lists, variants_of
 from qtui.agents.experiments.study import USUAL_LIVE_RUNS
 from qtui.agents.settings import LARGEST, Settings, parse_count
 from qtui.envs.errors import InputError
@@ -46,6 +46,7 @@ class CompareScreen(ModalScreen[Settings | None]):
     def __init__(self, world: World, settings: Settings, episodes: int, *, jobs: int | None = None) -> None:
         super().__init__()
         self._base, self._jobs = settings, jobs
+        self._fits_decays = settings.decay_episodes == episodes  # and else the user has chosen their length
         lists = f"algorithm {','.join(duel(settings)['algorithm'])}"
         runs = min(_RUNS if world.model else USUAL_LIVE_RUNS, LARGEST - settings.seed + 1)
         plan = Plan(world, variants_of(settings, parse_lists(lists)), runs, min(episodes, MOST_EPISODES))
@@ -97,9 +98,13 @@ class CompareScreen(ModalScreen[Settings | None]):
 
         await self.app.push_screen(prompt, answered)
 
+    def _plan_with(self, lists: str, episodes: int) -> Plan:
+        base = decaying_over(episodes, self._base) if self._fits_decays else self._base
+        return replace(self.plan, variants=variants_of(base, parse_lists(lists)), episodes=episodes)
+
     async def action_lists(self) -> None:
         def accept(text: str) -> tuple[Plan, str]:
-            return replace(self.plan, variants=variants_of(self._base, parse_lists(text))), text.strip()
+            return self._plan_with(text, self.plan.episodes), text.strip()
 
         about = "For example: algorithm q-learning,sarsa alpha 0.1,0.5"
         await self._ask(
@@ -115,7 +120,7 @@ class CompareScreen(ModalScreen[Settings | None]):
 
     async def action_episodes(self) -> None:
         def accept(text: str) -> Plan:
-            return replace(self.plan, episodes=parse_count("episodes", text))
+            return self._plan_with(self.view.lists, parse_count("episodes", text))
 
         await self._ask(Prompt("Episodes", "In each run.", accept, str(self.plan.episodes)), self._begin)
 

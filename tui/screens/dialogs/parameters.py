@@ -10,7 +10,8 @@ from textual.containers import Grid, HorizontalGroup
 from textual.widgets import Button, Label, Static
 
 from qtui.agents.algorithms import RULES
-from qtui.agents.settings import LEVEL_OF, Settings, declared
+from qtui.agents.settings import Settings, declared
+from qtui.agents.used_settings import is_used
 from qtui.tui.screens.dialogs.dialog import Dialog
 from qtui.tui.screens.dialogs.field import Field, caught_up
 from qtui.tui.screens.dialogs.switch import Switch
@@ -87,8 +88,8 @@ class Parameters(Dialog[list[Settings]]):
 
     def _describe(self) -> None:
         rule, name = RULES[self._fields["algorithm"].value], self.focused.id if self.focused else None
-        optional = {*LEVEL_OF.values(), *(name for other in RULES.values() for name in other.settings)}
-        unused = optional - {*rule.settings, LEVEL_OF[self._fields["exploration"].value]}
+        form = {name: field.value for name, field in self._fields.items()}
+        unused = {other for other in form if not is_used(other, form)}
         for other in self._fields:
             self.query_one(f"#{other}-label").set_class(other in unused, "unused")
         if name in self._fields:

@@ -1,6 +1,8 @@
 import asyncio
 from contextlib import asynccontextmanager
 
+import pytest
+
 from qtui.agents.experiments.study import compare
 from qtui.agents.setups import set_up
 from qtui.tui.screens.compare.screen import CompareScreen
@@ -36,7 +38,7 @@ async def type_into(pilot, key, text):
 
 
 async def test_it_starts_as_a_duel_and_opens_the_chosen_variants_worst_run():
-    async with opened(algorithm="sarsa") as (pilot, screen, answers):
+    async with opened(algorithm="sarsa", alpha=0.5) as (pilot, screen, answers):
         text = await shown(pilot, screen, "2,000 of 2,000 runs")
         assert all(part in text for part in ("▶Sarsa", " Q-learning", "─ episode ─", "esc close", " wins"))
         await pilot.press("down", "w")
@@ -58,6 +60,14 @@ async def test_typed_lists_runs_and_episodes_start_it_again():
         await type_into(pilot, "k", "11")
         await until(pilot, lambda: answers)
     assert [(answer.alpha, answer.seed) for answer in answers] == [(0.7, 111)]
+
+
+@pytest.mark.parametrize(("before", "after"), [(30, 7), (1000, 1000)])
+async def test_a_decay_as_long_as_the_runs_stays_so(before, after):
+    async with opened(episodes=30, decay_episodes=before) as (pilot, screen, _):
+        await type_into(pilot, "e", "7")
+        await shown(pilot, screen, "7 episodes")
+        assert {variant.decay_episodes for variant in screen.plan.variants} == {after}
 
 
 async def test_a_bad_list_is_explained_and_changes_nothing():

@@ -1,0 +1,28 @@
+"""Which settings a run reads, given its algorithm, way of exploring and decays."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import msgspec
+
+from qtui.agents.algorithms import RULES
+from qtui.agents.settings import LEVEL_OF, Settings
+
+_DECAY_OF = {"alpha_floor": "alpha_decay", "exploration_floor": "exploration_decay"}
+
+
+def is_used(name: str, settings: Settings | Mapping[str, Any]) -> bool:
+    """Whether a run reads the setting. A mapping, such as a half-filled form, need not be valid."""
+    chosen = msgspec.structs.asdict(settings) if isinstance(settings, Settings) else settings
+    if name in _DECAY_OF:
+        return bool(chosen[_DECAY_OF[name]] != "constant")
+    if name == "decay_episodes":
+        return any(chosen[decay] in ("linear", "exponential") for decay in _DECAY_OF.values())
+    users = users_of(name)
+    return not users or any(chosen[kind] == choice for kind, choice in users)
+
+
+def users_of(name: str) -> list[tuple[str, str]]:
+    """The choices that have this as a setting of their own, such as ("algorithm", "dyna-q")."""
+    users = [("algorithm", key) for key, rule in RULES.items() if name in rule.settings]
+    return users + [("exploration", key) for key, level in LEVEL_OF.items() if level == name]
