@@ -42,7 +42,10 @@ def set_up(
     *,
     trusted: bool = True,
 ) -> Setup:
-    """`world` is whatever `open_world` takes; without one it is the preset's, or the corridor."""
+    """Open a world, and work out its settings.
+
+    `world` is whatever `open_world` takes; without one it is the preset's, or the corridor.
+    """
     preset = (preset or "").strip().lower().replace("_", "-")
     if preset and preset not in PRESETS:
         raise unknown("preset", preset, PRESETS)

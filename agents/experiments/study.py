@@ -39,7 +39,10 @@ def set_up_study(
     runs: Any = None,
     episodes: Any = None,
 ) -> Study:
-    """Each change is a value or a list. With no list and no algorithm, it is Q-learning against Sarsa."""
+    """The study that these options ask for.
+
+    Each change is a value or a list. With no list and no algorithm, it is Q-learning against Sarsa.
+    """
     preset = (preset or "").strip().lower().replace("_", "-")
     if preset and preset not in BOOK and preset not in PRESETS:
         raise unknown("preset", preset, [*BOOK, *PRESETS])
