@@ -23,6 +23,8 @@ _LATEST_TAIL, _TAIL_GAP = 2.0, 0.5  # seconds: after an Esc, and between the cha
 
 
 class KeyReader:
+    """A parser of the terminal's input, which holds back an escape sequence until it is whole."""
+
     def __init__(self) -> None:
         self._parser = XTermParser()
         self._held, self._held_at = "", 0.0
