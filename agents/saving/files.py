@@ -28,7 +28,7 @@ def reading(path: Path) -> Iterator[BinaryIO]:
 def replacing(path: Path) -> Iterator[BinaryIO]:
     """A new file, which takes the place of `path` once it is whole."""
     with _explained(path):
-        if _is_stream(path):
+        if is_stream(path):
             with path.open("wb") as file:
                 yield file
             return
@@ -54,12 +54,12 @@ def _remove_abandoned_drafts(folder: Path) -> None:
 def check_writable(path: Path) -> None:
     """Raise now what `replacing` would raise after the work is done."""
     with _explained(path):
-        if not _is_stream(path):
+        if not is_stream(path):
             with _draft_of(path):
                 pass
 
 
-def _is_stream(path: Path) -> bool:
+def is_stream(path: Path) -> bool:
     return path.is_fifo() or path.is_char_device()
 
 

@@ -28,7 +28,7 @@ from qtui.envs.paths import typed_path
 from qtui.envs.world import World
 from qtui.tui.cli.compare_report import caption, report
 from qtui.tui.cli.options import given, load_option, setting_options
-from qtui.tui.cli.outputs import output_path, write_output
+from qtui.tui.cli.outputs import Outputs, output_path
 from qtui.tui.cli.printing import print_lines
 from qtui.tui.cli.progress import progress_bar
 from qtui.tui.drawing.chart_image import check_picture, save_picture
@@ -78,22 +78,20 @@ def command(
         say(note)
 
     opener = _opener(world, opened, options, load_q)
+
+    def draw(path: Path) -> None:
+        parts = experiment.results
+        save_picture(path, study.title, caption(parts), study.charts(parts, FINE))
+
+    outputs = Outputs({csv_path: lambda path: _save_csv(experiment.results[0], path), plot_path: draw})
     # Both files are tried, and the report printed, even if one of those or the world itself fails.
-    with ExitStack() as printing, HeldSignals() as signals, ExitStack() as saving:
+    with ExitStack() as afterwards, HeldSignals() as signals:
         try:
-            return _watch(experiment, signals)
+            return _watch(experiment, signals, outputs)
         finally:
-            parts = experiment.results
-
-            def draw(path: Path) -> None:
-                save_picture(path, study.title, caption(parts), study.charts(parts, FINE))
-
-            if parts[0].runs:
-                printing.callback(lambda: print_lines(report(study, parts, opener)))
-                if plot_path:
-                    saving.callback(write_output, plot_path, draw, signals)
-                if csv_path:
-                    saving.callback(write_output, csv_path, lambda path: _save_csv(parts[0], path), signals)
+            if experiment.results[0].runs:
+                afterwards.callback(lambda: print_lines(report(study, experiment.results, opener)))
+                outputs.write(aloud=lambda: signals.stop)
 
 
 def _opener(typed: str | None, world: World, options: tuple[str, ...], load_q: str | None) -> list[str]:
@@ -104,7 +102,7 @@ def _opener(typed: str | None, world: World, options: tuple[str, ...], load_q: s
     return [*words, "--load-q", load_q] if load_q else words
 
 
-def _watch(experiment: Experiment, signals: HeldSignals) -> int:
+def _watch(experiment: Experiment, signals: HeldSignals, outputs: Outputs) -> int:
     began = monotonic()
 
     def status() -> tuple[float, str]:
@@ -117,6 +115,8 @@ def _watch(experiment: Experiment, signals: HeldSignals) -> int:
             while not experiment.wait(_POLL_SECONDS):
                 check()
                 draw()
+                if experiment.results[0].runs:
+                    outputs.write_if_due()
     except Stopped as stop:
         experiment.stop()
         experiment.wait()

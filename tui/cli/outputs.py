@@ -1,21 +1,46 @@
-"""Files that a command will write, checked before any learning so that none is lost."""
+"""Files that a command will write: checked before any learning, and saved as it goes."""
 
 from collections.abc import Callable, Mapping
+from contextlib import ExitStack, suppress
 from pathlib import Path
+from time import monotonic
 
-from qtui.agents.saving.files import check_writable
+from qtui.agents.saving.files import check_writable, is_stream
 from qtui.agents.saving.kinds import FileKind
 from qtui.envs.errors import InputError
 from qtui.envs.paths import typed_path
 from qtui.tui.terminal.messages import say
-from qtui.tui.terminal.signals import HeldSignals
+
+INTERIM_SECONDS = 20.0  # between saves while the work goes on, so that even a kill loses little
 
 
-def write_output(path: Path, write: Callable[[Path], object], signals: HeldSignals) -> None:
-    """Write a file. Whoever has tried to stop the command is told that it is there."""
-    write(path)
-    if signals.stop:
-        say(f"Saved {path}")
+class Outputs:
+    """A command's files, each with the function that writes it. A path of None was not asked for."""
+
+    def __init__(self, writers: Mapping[Path | None, Callable[[Path], object]]) -> None:
+        self._writers = {path: write for path, write in writers.items() if path}
+        self._written_at = monotonic()
+
+    def write_if_due(self) -> None:
+        """Call it often. A failure is left for the last write to tell of, and a pipe is written only then."""
+        if monotonic() - self._written_at >= INTERIM_SECONDS:
+            for path, write in self._writers.items():
+                with suppress(InputError):
+                    if not is_stream(path):
+                        write(path)
+            self._written_at = monotonic()
+
+    def write(self, *, aloud: Callable[[], object]) -> None:
+        """Try each file, even if another fails. Each is announced if `aloud` is then true."""
+
+        def write_one(path: Path) -> None:
+            self._writers[path](path)
+            if aloud():
+                say(f"Saved {path}")
+
+        with ExitStack() as each:
+            for path in reversed(self._writers):
+                each.callback(write_one, path)
 
 
 def output_path(

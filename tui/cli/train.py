@@ -19,7 +19,7 @@ from qtui.agents.setups import episodes_for
 from qtui.agents.timeline.breakpoints import Hit
 from qtui.envs.errors import InputError
 from qtui.tui.cli.options import break_option, load_option, resumed, setting_options, setup_from, started
-from qtui.tui.cli.outputs import output_path, write_output
+from qtui.tui.cli.outputs import Outputs, output_path
 from qtui.tui.cli.printing import print_json, print_lines
 from qtui.tui.cli.progress import progress_bar
 from qtui.tui.cli.train_report import as_data, as_lines
@@ -71,19 +71,24 @@ def command(
     for note in run.world.notes:
         say(note)
 
+    passed_over = run.breakpoints if no_break else ()
+    if no_break:
+        run.breakpoints = ()
+
+    def write_run(path: Path) -> None:
+        twin = run.fork()
+        twin.breakpoints += passed_over
+        save_run(twin, path)
+
+    outputs = Outputs({run_path: write_run, table_path: lambda path: save_table(run.world, run.q, path)})
     hit, status = None, 0
     # Both files are tried, and the table printed, even if one of those or the world itself fails.
     with ExitStack() as afterwards:
         afterwards.callback(lambda: _print(run, hit, as_json))
         signals = afterwards.enter_context(HeldSignals())
-        if table_path:
-            afterwards.callback(
-                write_output, table_path, lambda path: save_table(run.world, run.q, path), signals
-            )
-        if run_path:
-            afterwards.callback(write_output, run_path, lambda path: save_run(run, path), signals)
+        afterwards.callback(outputs.write, aloud=lambda: signals.stop)
         try:
-            hit = _learn(run, unit, usual_episodes if count is None else count, no_break, signals)
+            hit = _learn(run, unit, usual_episodes if count is None else count, signals, outputs)
         except Stopped as stop:
             status = stop.status
             say(f"Stopped after {counted(run.step, 'step')}.")
@@ -113,8 +118,7 @@ def _run_from(
     return run, episodes_for(run.world, run.preset, run.settings.algorithm)
 
 
-def _learn(run: Run, unit: str, count: int, no_break: bool, signals: HeldSignals) -> Hit | None:
-    breakpoints = run.breakpoints
+def _learn(run: Run, unit: str, count: int, signals: HeldSignals, outputs: Outputs) -> Hit | None:
     with (
         signals.stoppable() as check,
         progress_bar(_status(run, unit, count)) as draw,
@@ -124,14 +128,9 @@ def _learn(run: Run, unit: str, count: int, no_break: bool, signals: HeldSignals
         def progress() -> None:
             check()
             draw()
+            outputs.write_if_due()
 
-        if not no_break:
-            return run.advance(**{unit: count}, progress=progress)
-        run.breakpoints = ()
-        try:
-            return run.advance(**{unit: count}, progress=progress)
-        finally:
-            run.breakpoints = breakpoints
+        return run.advance(**{unit: count}, progress=progress)
 
 
 def _status(run: Run, unit: str, count: int) -> Callable[[], tuple[float, str]]:

@@ -8,6 +8,7 @@ import pytest
 
 from qtui.agents.saving import run_file
 from qtui.agents.saving.run_file import open_run
+from qtui.tui.cli import outputs
 
 from support.command_line import caller
 from support.pseudo_terminal import QTUI, PseudoTerminal
@@ -75,6 +76,15 @@ def test_a_draft_left_by_a_killed_save_is_cleared_away_but_not_one_in_use(qtui):
     os.utime(left, (0, 0))
     qtui("train corridor --steps 9 --save run.qtui")
     assert list(Path().glob(".*.part")) == [in_use]
+
+
+def test_a_long_job_writes_its_files_as_it_goes(qtui, monkeypatch):
+    qtui("train corridor --steps 1 --save h.qtui --break", "step == 3")
+    monkeypatch.setattr(outputs, "INTERIM_SECONDS", 0)
+    monkeypatch.setattr(outputs.Outputs, "write", lambda *_, **__: None)  # as if killed before the end
+    qtui("train --resume h.qtui --no-break --steps 50 --save h.qtui --csv h.csv")
+    run = open_run("h.qtui")
+    assert (run.step, len(run.breakpoints), Path("h.csv").exists()) == (51, 1, True)
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
