@@ -1,5 +1,7 @@
 """How numbers, actions and states are written."""
 
+import math
+
 from qtui.envs.world import Action, World
 
 _ARROWS = {(0, -1): "←", (1, 0): "↓", (0, 1): "→", (-1, 0): "↑"}
@@ -14,6 +16,23 @@ def number(value: float) -> str:
 
 def operand(value: float) -> str:
     return f"({number(value)})" if value < 0 else number(value)
+
+
+def estimate(mean: float, margin: float) -> str:
+    """With as many digits as the interval supports."""
+    if not margin > 1e-9 * abs(mean):
+        return number(mean) if math.isnan(margin) else f"{number(mean)} ± 0"
+    decimals = 1 - math.floor(math.log10(margin))
+    if decimals > 6 or abs(mean) + margin >= 1e7:
+        return f"{mean:.3g} ± {margin:.1g}"
+    return f"{mean:.{max(decimals, 0)}f} ± {margin:.{max(decimals, 0)}f}"
+
+
+def percent(share: float, decimals: int = 1) -> str:
+    """With more than `decimals` if it would otherwise read as none or all."""
+    nearest = min(share, 1 - share)
+    needed = -2 - math.floor(math.log10(nearest)) if nearest > 1e-9 else 0
+    return f"{share:.{max(decimals, needed)}%}"
 
 
 def counted(count: int, noun: str) -> str:

@@ -8,7 +8,7 @@ from qtui.agents.notation import counted, number
 from qtui.agents.run.rates import rates_in
 from qtui.agents.timeline.frame import Frame
 
-LOOPS = "The greedy policy loops: following the arrows may never end an episode."
+LOOPS = "The greedy policy loops: its arrows may never end an episode."
 
 _HARDLY_EXPLORING = 0.01
 _TOO_LARGE_AN_ALPHA = 0.5  # where one sample outweighs all those before it

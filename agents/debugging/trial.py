@@ -1,7 +1,7 @@
 """A test of the greedy policy: one episode to watch, and what many would show. Nothing is learned."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -9,12 +9,16 @@ from qtui.agents.explain.explanation import what_happened
 from qtui.agents.loop import dynamics
 from qtui.agents.loop.draws import CHOICES, TESTS, below, draw, stream
 from qtui.agents.loop.rows import greedy
-from qtui.agents.notation import counted, number
+from qtui.agents.notation import counted, estimate, number, percent
 from qtui.agents.run.env_replay import EnvReplay
 from qtui.agents.settings import LARGEST, Settings
 from qtui.agents.timeline.effects import Transition
 from qtui.envs.world import Event, Floats, World
 
+if TYPE_CHECKING:
+    from qtui.agents.exact.best_score import BestScore
+
+_OFTEN = 0.01
 _LONGEST = 20_000  # steps of an episode that are followed
 _LIVE_EPISODES, _LIVE_STEPS = 1000, 20_000  # a live world is sampled up to either
 
@@ -29,9 +33,16 @@ class Trial(NamedTuple):
     mean_steps: float
     success_rate: float | None
     sampled: int = 0  # the episodes behind the means; 0 if they are exact
+    margin: float = 0.0  # half the 95% interval of a sampled mean return
+    cut_short: float = 0.0  # the share of episodes that the time limit ends
+    best: "BestScore | None" = None
 
     @property
     def summary(self) -> str:
+        return f"{self.result} {self.benchmark}".rstrip()
+
+    @property
+    def result(self) -> str:
         last, total = self.path[-1], sum(move.reward for move in self.path)
         if self.certain and self.loops:
             return "the greedy policy loops, and never ends an episode."
@@ -40,13 +51,32 @@ class Trial(NamedTuple):
         episode = f"{_ending(last)} {counted(len(self.path), 'step')}, return {number(total)}."
         if self.certain:
             return episode
-        means = f"mean return {number(self.mean_return)}"
-        if self.success_rate is not None:
-            means = f"success rate {self.success_rate:.1%}, {means}"
-        over = counted(self.sampled, "episode") if self.sampled else "all episodes"
-        return f"{episode} Over {over}: {means}." + (
-            " The greedy policy loops from some states." if self.loops else ""
-        )
+        if self.sampled:
+            mean = estimate(self.mean_return, self.margin)
+            return f"{episode} Over {counted(self.sampled, 'episode')}: mean return {mean} (a 95% interval)."
+        result = f"{episode} Over all episodes: {_scores(self.success_rate, self.mean_return)}."
+        if self.loops:
+            return f"{result} The greedy policy loops from some states."
+        cut = f" The time limit cuts short {percent(self.cut_short)} of them."
+        return result + (cut if self.cut_short >= _OFTEN else "")
+
+    @property
+    def benchmark(self) -> str:
+        """The best possible score; empty if it is not known."""
+        if not self.best:
+            return ""
+        success, mean_return, steps = self.best
+        if self.certain and steps and success:
+            # Each is the best by itself: the highest return may lie along a longer path.
+            text = counted(steps, "step") + ("" if mean_return is None else f"; return {number(mean_return)}")
+        else:
+            text = _scores(success, mean_return)
+        return text and f"Best possible: {text}."
+
+
+def _scores(success_rate: float | None, mean_return: float | None) -> str:
+    scores = [] if success_rate is None else [f"success rate {percent(success_rate)}"]
+    return ", ".join(scores if mean_return is None else [*scores, f"mean return {number(mean_return)}"])
 
 
 def _ending(last: Transition) -> str:
@@ -57,7 +87,10 @@ def _ending(last: Transition) -> str:
 
 def try_greedy(world: World, q: Floats, settings: Settings, attempt: int = 0) -> Trial:
     """Ties are split evenly. Each `attempt` has random numbers of its own, apart from the run's."""
-    from qtui.agents.exact.policies import assess  # late: the first paint does not need the solver
+    # Imported late, since the first paint does not need the solver.
+    from qtui.agents.exact.best_score import best_score
+    from qtui.agents.exact.policies import assess
+    from qtui.agents.experiments.moments import Moments
 
     with np.errstate(over="ignore"):
         seed = below(draw(stream(settings.seed, TESTS), attempt), 2**31)
@@ -67,14 +100,31 @@ def try_greedy(world: World, q: Floats, settings: Settings, attempt: int = 0) ->
             exact = assess(world, q, settings.max_steps)
             path = _one_lap(path) if exact.certain and exact.loops else path
             return Trial(
-                path, exact.loops, exact.certain, exact.mean_return, exact.mean_steps, exact.success_rate
+                path,
+                exact.loops,
+                exact.certain,
+                exact.mean_return,
+                exact.mean_steps,
+                exact.success_rate,
+                cut_short=exact.cut_short,
+                best=best_score(world, settings.max_steps),
             )
         returns, steps = [sum(move.reward for move in path)], len(path)
         while len(returns) < _LIVE_EPISODES and steps < _LIVE_STEPS:
             rewards = [move.reward for move in next(episodes)]
             returns.append(sum(rewards))
             steps += len(rewards)
-    return Trial(path, False, False, float(np.mean(returns)), steps / len(returns), None, len(returns))
+    sample = Moments.of(np.array(returns, float))
+    return Trial(
+        path,
+        False,
+        False,
+        float(sample.mean),
+        steps / len(returns),
+        None,
+        len(returns),
+        float(sample.margin()),
+    )
 
 
 def _episodes(world: World, q: Floats, time_limit: int, seed: int) -> Iterator[list[Transition]]:

@@ -21,6 +21,7 @@ class Assessment(NamedTuple):
     mean_return: float  # undiscounted
     mean_steps: float
     certain: bool  # there is only one possible path
+    cut_short: float  # the share that the time limit ends
 
 
 def policy_value(world: World, q: Floats, gamma: float, epsilon: float = 0.0) -> float:
@@ -30,6 +31,12 @@ def policy_value(world: World, q: Floats, gamma: float, epsilon: float = 0.0) ->
     episodes are too long to add up: over 10¹³ steps in a large world, or 10⁷⁵ in a small one.
     """
     return discounted_total(greedy_chain(world, q, epsilon), gamma)
+
+
+def value_in_time(world: World, q: Floats, gamma: float, time_limit: int) -> float:
+    """The value of the start under the greedy policy, if the time limit ends its episodes."""
+    chain = greedy_chain(world, q).discounted(gamma)
+    return float(totals_within(chain, chain.reward[:, None], time_limit)[0])
 
 
 def greedy_chain(world: World, q: Floats, epsilon: float = 0.0) -> Chain:
@@ -49,18 +56,19 @@ def assess(world: World, q: Floats, time_limit: int) -> Assessment:
     whole = follow(process, evenly(greedy))
     visited = whole.visited()
     chain = whole.within(visited)
-    success, mean_return, mean_steps = _totals(chain, time_limit)
+    success, mean_return, mean_steps, ended = _totals(chain, time_limit)
     return Assessment(
         loops=bool(chain.endless().any()),
         success_rate=min(max(success, 0.0), 1.0) if has_goal(world) else None,
         mean_return=mean_return,
         mean_steps=mean_steps,
         certain=_has_one_path(world, greedy & visited[:, None]),
+        cut_short=max(1 - ended, 0.0) if time_limit else 0.0,
     )
 
 
 def _totals(chain: Chain, time_limit: int) -> list[float]:
-    rewards = (chain.winning, chain.reward, np.ones(chain.size))
+    rewards = (chain.winning, chain.reward, np.ones(chain.size), chain.ending)
     if time_limit:
         return [float(total) for total in totals_within(chain, np.stack(rewards, axis=1), time_limit)]
     return [discounted_total(chain._replace(reward=reward), 1.0) for reward in rewards]

@@ -40,6 +40,7 @@ class Chart:
     sweep: bool = False  # the points are settings that were tried
     log_x: bool = False
     note: str = ""
+    x_range: tuple[float, float] | None = None
 
 
 def returns_are_flat(results: Results) -> bool:
@@ -83,7 +84,7 @@ def curve_chart(results: Results, points: int, quantity: int = RETURN) -> Chart:
     notes = [f"the {MOST_LINES} with the best final return"] if len(results.summaries) > MOST_LINES else []
     notes += [f"means of {stride:,} episodes"] if stride > 1 else []
     y_label = "steps per episode" if quantity == STEPS else "return"
-    return Chart("episode", y_label, lines, note="; ".join(notes))
+    return Chart("episode", y_label, lines, note="; ".join(notes), x_range=(1, max(plan.episodes, 2)))
 
 
 def _past_the_start(chart: Chart) -> Chart:

@@ -11,6 +11,7 @@ from qtui.agents.loop.records import Choice, Experience, Reason
 from qtui.agents.loop.rows import highest
 from qtui.agents.loop.steps import next_choice_bits
 from qtui.agents.notation import number, state_name, symbol
+from qtui.agents.settings import Settings
 from qtui.envs.world import Event, World
 
 OBSERVE, CHOOSE, ACT, CHOOSE_NEXT, TARGET, UPDATE = "observe", "choose", "act", "choose'", "target", "update"
@@ -29,6 +30,7 @@ class Explanation(NamedTuple):
     event: Event
     moved: int  # the action that really happened
     marks: tuple[Mark, ...] = ()
+    settings: Settings | None = None  # those of the step, which the user may have changed since
 
     @property
     def phases(self) -> list[str]:
@@ -55,7 +57,7 @@ def explain_step(
         lines.append(
             _choice_line(context, CHOOSE_NEXT, "a'", experience.next_state, experience.next_choice, bits)
         )
-    return Explanation((*lines, *update_lines), event, moved, tuple(marks))
+    return Explanation((*lines, *update_lines), event, moved, tuple(marks), context.settings)
 
 
 def what_happened(world: World, state: int, action: int, outcome: int) -> tuple[Event, int]:

@@ -10,6 +10,7 @@ import numpy as np
 from qtui.agents.exact.arrows import optimal_actions
 from qtui.agents.exact.routes import best_success_rate
 from qtui.agents.exact.solver import Solution, solve
+from qtui.agents.notation import percent
 from qtui.envs.errors import InputError
 from qtui.envs.world import Floats, Model, World
 from qtui.tui.cli.options import setup_from, world_options
@@ -59,7 +60,7 @@ def _lines(world: World, model: Model, solution: Solution) -> Iterator[Line]:
         rate = best_success_rate(world, world.time_limit)
         if rate is not None:
             yield from paragraph(
-                f"{rate:.2%}", lead=(f"Best success within {world.time_limit:,} steps: ", "bold")
+                percent(rate, 2), lead=(f"Best success within {world.time_limit:,} steps: ", "bold")
             )
 
 

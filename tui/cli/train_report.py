@@ -49,6 +49,8 @@ def _described(settings: Settings) -> Iterator[str]:
     yield setting_text("gamma")
     yield setting_text(LEVEL_OF[settings.exploration], settings.exploration_decay, settings.exploration_floor)
     yield from map(setting_text, RULES[settings.algorithm].settings)
+    if settings.initial_q:
+        yield setting_text("initial_q")
     yield f"seed {settings.seed}"
 
 
@@ -80,8 +82,9 @@ def as_data(frame: Frame, seconds: float, hit: Hit | None) -> dict[str, Any]:
         "seconds": seconds,
         "test": {
             name: getattr(trial, name)
-            for name in ("summary", "loops", "mean_return", "mean_steps", "success_rate")
-        },
+            for name in ("summary", "loops", "mean_return", "mean_steps", "success_rate", "sampled", "margin")
+        }
+        | {"best": trial.best and trial.best._asdict()},
         "breakpoint": hit and {"step": hit.step, "conditions": hit.conditions, "update": update},
         "actions": [action.name for action in frame.world.actions],
         "q": frame.q,

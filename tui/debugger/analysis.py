@@ -11,7 +11,7 @@ from qtui.agents.algorithms import RULES
 from qtui.agents.debugging.diagnosis import why_not_learning
 from qtui.agents.debugging.values import tables_over_time, writes_to
 from qtui.agents.exact.arrows import optimal_actions, value_error, wrong_arrows
-from qtui.agents.exact.policies import policy_value
+from qtui.agents.exact.policies import policy_value, value_in_time
 from qtui.agents.exact.solver import Solution, solve
 from qtui.agents.loop.records import NO_RECORDS
 from qtui.agents.settings import Settings
@@ -23,6 +23,7 @@ from qtui.tui.debugger.debugger import Cancelled
 from qtui.tui.debugger.insight import Insight, Interest, TargetValues, TimeSeries, ValueHistory
 
 _SAMPLES = 100
+_TIMED_STATES = 4096  # in a larger world, the value within the time limit takes too long
 _LISTED_WRITES = 200
 _SEARCH_SECONDS = 0.3  # for more of them
 _NO_GAMMA = "Q* depends on γ, which the script's updates have not shown. Run on, or state it with --gamma."
@@ -58,21 +59,19 @@ class Analysis:
         if (gamma, epsilon) not in self._solutions:
             yield (known := Insight(world))
         best, aim = self._solve(world, gamma, 0.0, check), self._solve(world, gamma, epsilon, check)
+        sides = frame.sides if world.model else []
         known = replace(
-            known,
-            world=world,
-            obstacle=aim if isinstance(aim, str) else "",
+            self._judged(frame, known, check),
             best=None if isinstance(best, str) else best.start_value,
-            greedy=tuple(policy_value(world, side.q, gamma) for side in frame.sides if world.model),
+            greedy=tuple(policy_value(world, side.q, gamma) for side in sides),
+            in_time=tuple(
+                value_in_time(world, side.q, gamma, side.settings.max_steps)
+                for side in sides
+                if all(each.settings.max_steps for each in sides) and world.shape[0] <= _TIMED_STATES
+            ),
             diagnosis=why_not_learning(frame),
-            answer=None,
-            wrong=None,
-            error=None,
+            rival=self._judged(frame.rival, Insight(), check) if frame.rival else None,
         )
-        if not isinstance(aim, str):
-            answer = TargetValues(aim.q, optimal_actions(world, aim), aim.reachable, epsilon)
-            wrong, error = wrong_arrows(world, frame.q, aim), value_error(world, frame.q, aim)
-            known = replace(known, answer=answer, wrong=wrong, error=error)
         yield known
         check = partial(check_wanted, True)
         if interest.errors and not isinstance(aim, str):
@@ -80,6 +79,16 @@ class Analysis:
             yield (known := replace(known, errors=errors))
         if interest.cell:
             yield replace(known, value_history=self._value_history(frame, interest.cell, check))
+
+    def _judged(self, frame: Frame, known: Insight, check: Callable[[], None]) -> Insight:
+        """`known`, with the values that this run is heading for, and how far it is from them."""
+        world, epsilon = frame.world, _epsilon_aimed_at(frame.settings)
+        aim = self._solve(world, frame.settings.gamma, epsilon, check)
+        if isinstance(aim, str):
+            return replace(known, world=world, obstacle=aim, answer=None, wrong=None, error=None)
+        answer = TargetValues(aim.q, optimal_actions(world, aim), aim.reachable, epsilon)
+        wrong, error = wrong_arrows(world, frame.q, aim), value_error(world, frame.q, aim)
+        return replace(known, world=world, obstacle="", answer=answer, wrong=wrong, error=error)
 
     def _solve(self, world: World, gamma: float, epsilon: float, check: Callable[[], None]) -> Solution | str:
         if (gamma, epsilon) not in self._solutions:

@@ -16,15 +16,22 @@ from qtui.agents.run.run import Run
 from qtui.agents.settings import LARGEST
 from qtui.agents.timeline.breakpoints import Hit
 from qtui.agents.timeline.editable import EditableTimeline
-from qtui.agents.timeline.effects import Transition
 from qtui.agents.timeline.frame import Frame
 from qtui.agents.timeline.timeline import Progress, Timeline
 from qtui.envs.errors import InputError
 from qtui.tui.debugger.autosave import Autosave
 from qtui.tui.debugger.pace import Pace
-from qtui.tui.debugger.scene import FULL_SPEED, SPEEDS, USUAL_SPEED, Activity, Notice, PartialUpdate, Scene
+from qtui.tui.debugger.scene import (
+    FULL_SPEED,
+    SPEEDS,
+    USUAL_SPEED,
+    Activity,
+    Notice,
+    PartialUpdate,
+    Scene,
+    TestMove,
+)
 
-_TRAIL = 4
 _TURN = 0.012  # seconds of learning between looks at the keys
 _TEST_SECONDS, _TEST_STEP_SECONDS = 2.5, 0.12  # at most, in all and for each step
 
@@ -51,9 +58,7 @@ class Debugger:
         self.notice = Notice(" ".join(timeline.world.notes))
         self.inside: PartialUpdate | None = None
         self._pace = Pace(speed, clock())
-        self._trail: deque[int] = deque(maxlen=_TRAIL)
-        self._trail_step = 0
-        self._test: deque[Transition] = deque()
+        self._test: deque[tuple[TestMove, ...]] = deque()
         self._after_test = Activity.PAUSED, Notice()
         self._attempts = 0
         self._told_trouble = ""
@@ -99,24 +104,13 @@ class Debugger:
         if self.autosave and self.autosave.trouble != self._told_trouble and not self.notice.text:
             self._told_trouble = self.autosave.trouble
             self.say(self._told_trouble, "bad")
-        frame = self.timeline.frame()
-        if not self._test and frame.step != self._trail_step:
-            if (
-                frame.step != self._trail_step + 1
-                or not frame.update
-                or frame.update.experience.episode_step == 1
-            ):
-                self._trail.clear()
-            self._trail.extend([frame.update.experience.state] if frame.update else [])
-            self._trail_step = frame.step
         return Scene(
-            latest=frame,
+            latest=self.timeline.frame(),
             activity=self.activity,
             speed=self.speed,
             rate=self._pace.rate,
             inside=self.inside,
-            trail=tuple(self._trail),
-            stride=self._test[0] if self._test else None,
+            test=self._test[0] if self._test else (),
             breakpoints=self.timeline.breakpoints,
             notice=self.notice,
             preset=self.preset,
@@ -142,7 +136,7 @@ class Debugger:
         steps = self._pace.due(now)
         if self.activity is Activity.TESTING:
             for _ in range(min(steps, len(self._test))):
-                self._trail.append(self._test.popleft().next_state)
+                self._test.popleft()
             if not self._test:
                 self.end_test()
             return
@@ -170,7 +164,7 @@ class Debugger:
             self._stopped_by(hit)
         elif self.timeline.episodes >= last:
             self.activity = Activity.PAUSED
-            self.test(f"All {last:,} episodes are done. Test")
+            self.test(f"{_episodes_done(self.timeline.frame(), last)} Test")
             self.notice = self._after_test[1]
         elif self.timeline.finished:
             self.activity = Activity.PAUSED
@@ -351,20 +345,32 @@ class Debugger:
             lambda: [try_greedy(side.world, side.q, side.settings, attempt) for side in frame.sides],
         )
         names = [f"{side.algorithm} " if frame.rival else "" for side in frame.sides]
-        result = " ".join(name + trial.summary for name, trial in zip(names, trials, strict=True))
+        results = [name + trial.result for name, trial in zip(names, trials, strict=True)]
+        result = " ".join([*results, *{trial.benchmark: None for trial in trials}]).rstrip()
         self._attempts += 1
         self._after_test = self.activity, Notice(f"{title}: {result}", "accent")
-        self._test.extend([*trials[0].path, trials[0].path[-1]])  # the last stays a moment longer
-        self._trail.clear()
+        longest = max(len(trial.path) for trial in trials)
+        for index in range(longest + 1):  # the last move stays a moment longer
+            ends = [min(index, len(trial.path) - 1) for trial in trials]
+            self._test.append(
+                tuple(TestMove(at, trial.path[at]) for at, trial in zip(ends, trials, strict=True))
+            )
         speed = max(1 / _TEST_STEP_SECONDS, len(self._test) / _TEST_SECONDS)
         self.activity, self._pace = Activity.TESTING, Pace(speed, self._clock() + 1 / speed)
 
     def end_test(self) -> None:
         if self.activity is Activity.TESTING:
             self._test.clear()
-            self._trail_step = -2
             activity, self.notice = self._after_test
             self._set_going(activity)
+
+
+def _episodes_done(frame: Frame, episodes: int) -> str:
+    """Side by side the runs share their steps, so the second has done another number of episodes."""
+    if not frame.rival:
+        return f"All {episodes:,} episodes are done."
+    theirs = f"{frame.rival.algorithm} {frame.rival.cursor.episodes:,}"
+    return f"{frame.algorithm} has done its {episodes:,} episodes, and {theirs} in as many steps."
 
 
 def _phases(frame: Frame) -> tuple[str, ...]:

@@ -53,8 +53,10 @@ class Insight:
     obstacle: str = ""  # why there is no answer
     best: float | None = None  # the start's value under the best policy
     greedy: tuple[float, ...] = ()  # and under each run's greedy policy
+    in_time: tuple[float, ...] = ()  # the same, if the time limit ends the episodes
     wrong: Bools | None = None  # by state
     error: float | None = None
     diagnosis: str = ""
     errors: TimeSeries | None = None
     value_history: ValueHistory | None = None
+    rival: "Insight | None" = None  # side by side: the second run's answer, arrows and error

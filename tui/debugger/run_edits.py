@@ -1,8 +1,10 @@
 """The commands that change a timeline, and so need an editable one."""
 
 from collections.abc import Callable
+from functools import partial
 
 from qtui.agents.algorithms import RULES
+from qtui.agents.debugging.exploring import explored_target, next_explored_target
 from qtui.agents.explain.explanation import ACT, CHOOSE, OBSERVE
 from qtui.agents.presets import PRESETS
 from qtui.agents.run.duel import Duel, other_algorithm, runs_in
@@ -131,22 +133,34 @@ def split_or_join(debugger: Debugger) -> None:
 
 
 def first_difference(debugger: Debugger) -> None:
-    """Where the updates first differ; and from there, where the paths do."""
+    """Where the updates first differ; from there, where the paths do; and then where exploring counts."""
     duel = _editable(debugger)
     if not isinstance(duel, Duel):
         raise InputError("There is only one run: x splits the view.")
     debugger.pause()
-    step = duel.first_difference(
-        ("state", "action", "new"), lambda: debugger.report("Looking for a difference")
-    )
-    if step == duel.step:
-        step = duel.first_difference(("state", "action"), lambda: debugger.report("Looking for another move"))
+    looking = partial(debugger.report, "Looking for a difference")
+    step, moves = duel.first_difference(("state", "action", "new"), looking), ("state", "action")
+    apart = len({side.effects.whole.move for side in duel.frame().sides}) > 1
+    if (apart and duel.first_difference(moves, looking) == duel.step) or (
+        step < duel.step and explored_target(duel.frame())
+    ):
+        _to_explored_target(debugger, duel)
+        return
+    step = duel.first_difference(moves, looking) if step == duel.step else step
     debugger.go_to(step)
     ours, theirs = (run.update and run.update.experience.choice.action for run in runs_in(duel))
     if ours == theirs:
         debugger.say("The first update that differs. f again finds the first move that does.")
     else:
-        debugger.say("The first move that differs: their paths part here.")
+        debugger.say("Their paths part here. f again finds a target that exploring changed.")
+
+
+def _to_explored_target(debugger: Debugger, duel: Duel) -> None:
+    step = next_explored_target(duel.fork(), partial(debugger.report, "Looking for an a' that explored"))
+    if step is None:
+        raise InputError("No target in the next steps rests on an a' that explored.")
+    debugger.go_to(step)
+    debugger.say("a' explored, so the target uses it and not the best action. f finds the next.")
 
 
 def play_by_hand(debugger: Debugger) -> None:

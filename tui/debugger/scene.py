@@ -47,6 +47,13 @@ class PartialUpdate(NamedTuple):
     phases: tuple[str, ...]  # those shown so far
 
 
+class TestMove(NamedTuple):
+    """A move of a test's episode."""
+
+    number: int
+    move: Transition
+
+
 @dataclass(frozen=True)
 class Scene:
     """A frame together with the debugger's state."""
@@ -56,8 +63,7 @@ class Scene:
     speed: float = USUAL_SPEED
     rate: float = 0.0  # measured, in steps a second
     inside: PartialUpdate | None = None
-    trail: tuple[int, ...] = ()  # the states just left, the latest last
-    stride: Transition | None = None  # of a test
+    test: tuple[TestMove, ...] = ()  # for each run, while a test is on show
     breakpoints: tuple[Breakpoint, ...] = ()
     notice: Notice = Notice()  # noqa: RUF009
     preset: str = ""

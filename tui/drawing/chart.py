@@ -23,6 +23,7 @@ def draw_chart(canvas: Canvas, chart: Chart) -> None:
         series,
         f"log10 {chart.x_label}" if chart.log_x else chart.x_label,
         level=chart.level[1] if chart.level else None,
+        x_range=chart.x_range,
         y_range=chart.y_range or _with_bands(series),
     )
     for y, row in enumerate(rows, canvas.height - len(rows)):

@@ -1,5 +1,6 @@
 """Charts as an image file, drawn by Matplotlib."""
 
+import textwrap
 from collections.abc import Sequence
 from importlib.util import find_spec
 from pathlib import Path
@@ -21,6 +22,7 @@ FORMATS = ("png", "svg", "pdf")
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#333333")
 _DASHES = ("-", (0, (5, 1)), (0, (6, 1, 1, 1)), (0, (1, 1)), (0, (3, 2)), (0, (9, 2)))
 _MARKS = "osv^Dx"
+_TITLE_WIDTH, _CAPTION_WIDTH = 56, 100  # characters
 _STYLE = {
     "axes.spines.top": False,
     "axes.spines.right": False,
@@ -46,14 +48,17 @@ def save_picture(path: Path, title: str, caption: str, charts: Sequence[Chart]) 
     from matplotlib.figure import Figure
 
     with matplotlib.rc_context(_STYLE):  # type: ignore[arg-type,unused-ignore]
-        figure = Figure((7, 1.4 + 3.1 * len(charts)), layout="constrained")
+        if any(np.isfinite(line.margin).any() for chart in charts for line in chart.lines):
+            caption += " · 95% intervals"
+        # Matplotlib's own wrapping comes after the layout, and never breaks a long word.
+        headings, captions = textwrap.wrap(title, _TITLE_WIDTH), textwrap.wrap(caption, _CAPTION_WIDTH)
+        height = 1.0 + 0.25 * len(headings) + 0.15 * len(captions) + 3.1 * len(charts)
+        figure = Figure((7, height), layout="constrained")
         panels = figure.subplots(len(charts), squeeze=False)[:, 0]
         for axes, chart in zip(panels, charts, strict=True):
             _draw(axes, chart)
-        figure.suptitle(title, fontweight="bold", wrap=True)
-        if any(np.isfinite(line.margin).any() for chart in charts for line in chart.lines):
-            caption += " · 95% intervals"
-        figure.supxlabel(caption, fontsize=8, color="#555555", wrap=True)
+        figure.suptitle("\n".join(headings), fontweight="bold")
+        figure.supxlabel("\n".join(captions), fontsize=8, color="#555555")
         with replacing(path) as file:
             figure.savefig(
                 file, format=path.suffix.lower()[1:], dpi=200, metadata={"Creator": PICTURE_AUTHOR}
@@ -76,6 +81,8 @@ def _draw(axes: "Axes", chart: Chart) -> None:
     if chart.log_x:
         axes.set_xscale("log")
         axes.xaxis.set_major_formatter("{x:g}")
+    elif not chart.sweep or all((line.x % 1 == 0).all() for line in chart.lines):
+        axes.locator_params("x", integer=True)
     axes.set(xlabel=chart.x_label, ylabel=chart.y_label, ylim=chart.y_range)
     axes.set_title(chart.note, loc="right", fontsize=8, color="#555555")
     if chart.lines:

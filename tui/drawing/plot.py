@@ -33,6 +33,7 @@ def draw_plot(
     x_label: str,
     *,
     level: float | None = None,
+    x_range: tuple[float, float] | None = None,
     y_range: tuple[float, float] | None = None,
     on_click: Callable[[float], str] | None = None,
 ) -> None:
@@ -44,6 +45,7 @@ def draw_plot(
     bottom, top = _rounded(*np.clip(y_range or (values.min(), values.max()), -_HUGE, _HUGE).tolist())
     left = min(line.x[0] for line in series if len(line.x))
     right = max(line.x[-1] for line in series if len(line.x))
+    left, right = x_range or (left, right)
     right = right if right > left else left + 1
     area = _draw_axes(canvas, (left, right), (bottom, top), x_label)
     if area.width < 2:

@@ -8,6 +8,7 @@ from qtui.tui.debugger.scene import Activity, Notice
 from qtui.tui.drawing.canvas import Canvas
 from qtui.tui.panes.draw_context import DrawContext
 from qtui.tui.panes.script.status import notice_of
+from qtui.tui.panes.titles import whose
 from qtui.tui.panes.view_state import act
 
 
@@ -32,7 +33,7 @@ def message_of(context: DrawContext) -> Notice:
         and (from_script := notice_of(script, context.scene))
     ):
         return from_script
-    return Notice(context.insight.diagnosis, "muted")
+    return Notice(context.insight.diagnosis and whose(context) + context.insight.diagnosis, "muted")
 
 
 def _how_to_steer(context: DrawContext) -> str:

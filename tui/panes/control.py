@@ -27,6 +27,8 @@ _BUTTONS = (
     ("World", "choose_world", 2),
 )
 
+_ROOM_FOR_ALL = 80  # columns for both algorithms and the initial Q
+
 
 def draw_control(canvas: Canvas, context: DrawContext, allowed: Callable[[str], bool]) -> None:
     """`allowed` says which commands this viewer has."""
@@ -84,7 +86,9 @@ def _draw_buttons(canvas: Canvas, context: DrawContext, allowed: Callable[[str],
 def _draw_settings(canvas: Canvas, context: DrawContext) -> None:
     settings, x = context.frame.settings, 0
     others = ["q-learning", "sarsa"]
-    for algorithm in others if settings.algorithm in others else [settings.algorithm]:
+    start = ["initial_q"] if settings.initial_q else []
+    crowded = bool(start) and canvas.width < _ROOM_FOR_ALL
+    for algorithm in others if settings.algorithm in others and not crowded else [settings.algorithm]:
         on = algorithm == settings.algorithm
         runs = [
             ("(•) " if on else "( ) ", "key" if on else "muted"),
@@ -95,7 +99,7 @@ def _draw_settings(canvas: Canvas, context: DrawContext) -> None:
     alpha, level = rates_in(settings, context.frame.episode)
     exploring = LEVEL_OF[settings.exploration]
     now = {"alpha": (alpha, settings.alpha_decay), exploring: (level, settings.exploration_decay)}
-    for name in ("alpha", "gamma", exploring, *RULES[settings.algorithm].settings, "seed"):
+    for name in ("alpha", "gamma", exploring, *RULES[settings.algorithm].settings, *start, "seed"):
         value, decay = now.get(name, (getattr(settings, name), "constant"))
         title, _, text = setting_text(
             name, float(f"{value:.3g}") if decay != "constant" else value

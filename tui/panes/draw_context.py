@@ -37,14 +37,20 @@ class DrawContext:
 
     @cached_property
     def sides(self) -> list[Side]:
-        scene, frame = self.scene, self.frame
-        phases, quiet = scene.inside.phases if scene.inside else None, scene.blurred or bool(scene.stride)
+        scene = self.scene
+        phases, quiet = scene.inside.phases if scene.inside else None, scene.blurred or bool(scene.test)
         exact = self.view_state.view == "Q*" and self.world.model is not None
-        trail = () if scene.blurred else scene.trail
-        sides = [Side(frame, scene.latest, phases, scene.stride, quiet, trail, exact)]
-        if frame.rival and scene.latest.rival:
-            sides.append(Side(frame.rival, scene.latest.rival, phases, None, quiet, (), exact))
-        return sides
+        return [
+            Side(frame, latest, phases, scene.test[index] if scene.test else None, quiet, exact)
+            for index, (frame, latest) in enumerate(zip(scene.frame.sides, scene.latest.sides, strict=False))
+        ]
+
+    def index_of(self, side: Side) -> int:
+        """0 for the only run or the left one, and 1 for the right."""
+        return int(side is not self.sides[0])
+
+    def insight_of(self, side: Side) -> Insight:
+        return (self.insight.rival or Insight()) if self.index_of(side) else self.insight
 
     @property
     def selected(self) -> int | None:

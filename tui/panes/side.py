@@ -7,6 +7,7 @@ from qtui.agents.explain.lines import Line
 from qtui.agents.timeline.effects import Effects, Transition
 from qtui.agents.timeline.frame import Frame
 from qtui.agents.timeline.timeline import Cell
+from qtui.tui.debugger.scene import TestMove
 
 
 @dataclass(frozen=True)
@@ -16,13 +17,18 @@ class Side:
     frame: Frame  # whose table is on show
     latest: Frame  # whose update is on show: part way through one, that is the next frame
     phases: tuple[str, ...] | None = None  # those shown so far; None for the whole update
-    test: Transition | None = None
+    test: TestMove | None = None
     quiet: bool = False  # nothing is lit
-    trail: tuple[int, ...] = ()
     unmarked: bool = False  # the values on show are not those that the update touched
 
     def reached(self, phase: str) -> bool:
         return self.phases is None or phase in self.phases
+
+    @property
+    def taken_over(self) -> bool:
+        """Whether the latest update was made by another rule than the one that now has the table."""
+        made = self.latest.explanation and self.latest.explanation.settings
+        return bool(made and made.algorithm != self.latest.settings.algorithm)
 
     @property
     def lines(self) -> list[Line]:
@@ -36,11 +42,11 @@ class Side:
     def effects(self) -> Effects:
         """Those of the latest step that are to be shown."""
         if self.test:
-            return Effects(self.test.next_state, self.test)
+            return Effects(self.test.move.next_state, self.test.move)
         effects = self.latest.effects.after(self.phases)
         if self.quiet:
             return Effects(effects.agent)
-        if self.unmarked:
+        if self.unmarked or self.taken_over:
             return Effects(effects.agent, effects.move)
         return effects._replace(held=self.frame.effects.whole.held)
 

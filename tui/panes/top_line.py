@@ -2,10 +2,14 @@
 
 import math
 
+from qtui.agents.greedy import preferred_actions
 from qtui.agents.notation import number
+from qtui.tui.debugger.insight import Insight
 from qtui.tui.drawing.canvas import Canvas, TextRun
 from qtui.tui.panes.draw_context import DrawContext
 from qtui.tui.panes.view_state import act
+
+_NOTICEABLE = 0.05  # the share of a value that is lost to the time limit
 
 
 def draw_top_line(canvas: Canvas, context: DrawContext, audience: str) -> None:
@@ -29,6 +33,17 @@ def _value(value: float) -> str:
     return "undefined" if math.isnan(value) else number(float(f"{value:.4g}"))
 
 
+def _greedy(insight: Insight, timed: str) -> list[TextRun]:
+    """Green is for a policy that is the best, and loses little to the time limit."""
+    runs: list[TextRun] = []
+    for value, in_time in zip(insight.greedy, insight.in_time or insight.greedy, strict=True):
+        late = in_time < value - _NOTICEABLE * abs(value)
+        optimal = insight.best is not None and math.isclose(value, insight.best, rel_tol=1e-9)
+        runs += [(" v " if runs else "", ""), (_value(value), "good" if optimal and not late else "")]
+        runs.append((timed.format(_value(in_time)) if late else "", "muted"))
+    return runs
+
+
 def _verdicts(context: DrawContext) -> list[list[TextRun]]:
     """The start's exact value under the greedy policy and under the best, from long to short."""
     insight, frame = context.insight, context.frame
@@ -37,20 +52,21 @@ def _verdicts(context: DrawContext) -> list[list[TextRun]]:
     if not insight.greedy:
         return []
     best = "diverges" if insight.best is None else _value(insight.best)
-    greedy: list[TextRun] = []
-    for value in insight.greedy:
-        optimal = insight.best is not None and math.isclose(value, insight.best, rel_tol=1e-9)
-        greedy += [(" v " if greedy else "", ""), (_value(value), "good" if optimal else "")]
+    if not frame.step and not any(preferred_actions(side.q, side.world.legal).any() for side in frame.sides):
+        return [[("best possible value ", "muted"), (best, "")], [("best ", "muted"), (best, "")]]
     long, brief = (
         (f" at {frame.gamma_note}", f" at γ {frame.settings.gamma:g}") if frame.gamma_note else ("", "")
     )
     return [
-        [(before, "muted"), *greedy, (between, "muted"), (best, ""), (after, "muted")]
-        for before, between, after in (
-            ("greedy policy's value ", " · best possible ", long),
-            ("greedy ", " · best ", long),
-            ("greedy ", " · best ", brief),
-            ("greedy ", " · best ", ""),
-            ("", " · best ", ""),
+        [(before, "muted"), *_greedy(insight, timed), (between, "muted"), (best, ""), (after, "muted")]
+        for before, timed, between, after in (
+            ("greedy policy's value ", " ({} within the time limit)", " · best possible ", long),
+            ("greedy ", " ({} within the time limit)", " · best ", long),
+            ("greedy ", " ({} in time)", " · best ", long),
+            ("greedy ", " ({} in time)", " · best ", brief),
+            ("greedy ", " ({} in time)", " · best ", ""),
+            ("", " ({} in time)", " · best ", ""),
+            ("greedy ", "", " · best ", ""),
+            ("", "", " · best ", ""),
         )
     ]

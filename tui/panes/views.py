@@ -28,6 +28,7 @@ class Sheet:
     caption: str = ""
     instead: str = ""  # a sentence in place of the numbers
     view: str = ""
+    title: str = ""  # what the numbers are
 
     @cached_property
     def heat(self) -> Heat:
@@ -55,7 +56,13 @@ def visits(context: DrawContext, side: Side) -> Sheet:
     return Sheet(counts, side.frame.q, counts > 0, np.log1p(counts), whole=True, summed=True)
 
 
+def _has_traces(side: Side) -> bool:
+    return "trace_decay" in RULES[side.frame.settings.algorithm].settings
+
+
 def traces(context: DrawContext, side: Side) -> Sheet:
+    if not _has_traces(side):
+        return replace(values(context, side), title="values")
     weights = np.zeros(side.frame.q.shape)
     effects = side.frame.effects.whole
     for state, action, weight in effects.held:
@@ -67,15 +74,19 @@ def traces(context: DrawContext, side: Side) -> Sheet:
 
 def _with_answer(make: Callable[[DrawContext, Side, Sheet], Sheet]) -> Callable[[DrawContext, Side], Sheet]:
     def view(context: DrawContext, side: Side) -> Sheet:
-        answer = context.insight.answer
-        if not answer:
-            return replace(values(context, side), instead=context.insight.obstacle or "Solving…")
+        insight = context.insight_of(side)
+        if not (answer := insight.answer):
+            return replace(values(context, side), title="values", instead=insight.obstacle or "Solving…")
         known = answer.reachable[:, None] & context.world.legal
         right = np.where(known, answer.q, 0.0)
         aim = f"best ε-greedy policy, ε {number(answer.epsilon)}" if answer.epsilon else ""
         if context.frame.gamma_note and not aim:
             aim = f"at the {context.frame.gamma_note}"
-        return make(context, side, Sheet(right, answer.optimal.astype(float), known, right, caption=aim))
+        return make(
+            context,
+            side,
+            Sheet(right, answer.optimal.astype(float), known, right, caption=aim, title=answer.name),
+        )
 
     return view
 
@@ -88,18 +99,21 @@ def right_answer(context: DrawContext, side: Side, answer: Sheet) -> Sheet:
 @_with_answer
 def error(context: DrawContext, side: Side, answer: Sheet) -> Sheet:
     gap = np.where(answer.known, side.frame.q - answer.numbers, 0.0)
-    return replace(answer, numbers=gap, ranks=side.frame.q, hotness=np.abs(gap))
+    return replace(
+        answer, numbers=gap, ranks=side.frame.q, hotness=np.abs(gap), title=f"error Q − {answer.title}"
+    )
 
 
 @_with_answer
 def wrong_arrows(context: DrawContext, side: Side, answer: Sheet) -> Sheet:
-    wrong = context.insight.wrong
-    if wrong is None or side is not context.sides[0]:
-        return values(context, side)
-    against = " for ε-greedy" if context.insight.answer and context.insight.answer.epsilon else ""
+    insight = context.insight_of(side)
+    wrong = insight.wrong
+    assert wrong is not None
+    against = " for ε-greedy" if insight.answer and insight.answer.epsilon else ""
     return replace(
         values(context, side),
         wrong=wrong,
+        title="wrong arrows",
         caption=f"✗ {counted(int(wrong.sum()), 'arrow')} not optimal{against}",
     )
 
@@ -118,7 +132,7 @@ VIEWS: dict[str, Callable[[DrawContext, Side], Sheet]] = {
 def view_names(context: DrawContext) -> list[str]:
     """Those that mean something for this world and algorithm."""
     exact = context.world.model is not None
-    has_traces = "trace_decay" in RULES[context.frame.settings.algorithm].settings
+    has_traces = any(_has_traces(side) for side in context.sides)
     means = {
         "map": context.world.layout is not None,
         "traces": has_traces,
@@ -127,24 +141,25 @@ def view_names(context: DrawContext) -> list[str]:
         "arrows": exact,
     }
     names = [name for name in VIEWS if means.get(name, True)]
-    return [*names[:3], *context.frame.tables, *names[3:]]
+    return [
+        *names[:3],
+        *dict.fromkeys(name for side in context.sides for name in side.frame.tables),
+        *names[3:],
+    ]
 
 
 def current_view(context: DrawContext) -> str:
     return context.view_state.view if context.view_state.view in view_names(context) else "values"
 
 
-def view_title(context: DrawContext) -> str:
-    aim = context.insight.answer.name if context.insight.answer else "Q*"
-    view = current_view(context)
-    return {"Q*": aim, "error": f"error Q − {aim}", "arrows": "wrong arrows"}.get(view, view)
-
-
 def sheet_of(context: DrawContext, side: Side) -> Sheet:
+    """A run that has nothing to show in this view shows its values, and says so."""
     view = current_view(context)
-    sheet = (
-        VIEWS[view](context, side)
-        if view in VIEWS
-        else _learned(side, side.frame.tables.get(view, side.frame.q))
-    )
-    return replace(sheet, view=view, instead=side.frame.table_problem or sheet.instead)
+    if view in VIEWS:
+        sheet = VIEWS[view](context, side)
+    elif view in side.frame.tables:
+        sheet = _learned(side, side.frame.tables[view])
+    else:
+        sheet = replace(values(context, side), title="values")
+    instead = side.frame.table_problem or sheet.instead
+    return replace(sheet, view=view, title=sheet.title or view, instead=instead)

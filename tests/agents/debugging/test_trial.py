@@ -19,18 +19,18 @@ def best(world, gamma):
 def test_the_best_path_along_the_cliff():
     result = trial("cliffwalking", best("cliffwalking", 1))
     assert [step.state for step in result.path] == [36, *range(24, 36)]
-    assert result.summary == "reached the goal in 13 steps, return -13."
+    assert result.summary == "reached the goal in 13 steps, return -13. Best possible: 13 steps; return -13."
 
 
 @pytest.mark.parametrize("max_steps", [0, 500])
 def test_a_loop_is_reported_as_one(max_steps):
     result = trial("corridor", [1, 0], max_steps=max_steps)
-    assert result.summary == "the greedy policy loops, and never ends an episode."
+    assert result.result == "the greedy policy loops, and never ends an episode."
     assert len(result.path) < 10
 
 
 def test_a_time_limit_is_not_a_loop():
-    assert trial("corridor", [0, 1], max_steps=3).summary == "hit the time limit after 3 steps, return 0."
+    assert trial("corridor", [0, 1], max_steps=3).result == "hit the time limit after 3 steps, return 0."
 
 
 def test_the_exact_success_rate_is_what_many_attempts_show():
@@ -54,3 +54,29 @@ def test_a_live_world_is_sampled_and_the_run_is_not_disturbed():
     run.go_to(60)
     undisturbed.go_to(60)
     assert all_shown(run) == all_shown(undisturbed)
+
+
+def test_a_sampled_mean_has_its_interval():
+    result = trial("blackjack", [1, 0])
+    # Whoever always sticks wins or loses 1, but for draws in about one hand of twenty.
+    assert result.margin == pytest.approx(1.96 * (0.95 - 0.18**2) ** 0.5 / 1000**0.5, rel=0.05)
+    assert f"± {result.margin:.3f} (a 95% interval)" in result.summary
+
+
+def test_the_best_possible_stands_beside_a_score():
+    assert (
+        trial("frozenlake", [0, 0, 0, 1]).benchmark
+        == "Best possible: success rate 74.4%, mean return 0.7442."
+    )
+    assert "mean return 7.93." in trial("taxi", [1, 0, 0, 0, 0, 0]).benchmark
+
+
+def test_a_small_chance_does_not_read_as_none():
+    result = trial("randomlake", [0, 0, 0, 1], options={"size": 12})
+    assert "success rate 0.0%" in result.result
+    assert "Best possible: success rate 0.05%" in result.summary
+
+
+def test_a_test_says_how_often_the_time_limit_ends_it():
+    # In five random steps, only one walk in 32 gets to the treasure.
+    assert "The time limit cuts short 96.9% of them." in trial("corridor", [0, 0], max_steps=5).summary

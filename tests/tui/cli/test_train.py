@@ -35,7 +35,7 @@ def test_it_prints_the_table_the_arrows_and_the_test(qtui):
         "",
         "S→   →   G",
         "",
-        "Test: reached the goal in 2 steps, return 1.",
+        "Test: reached the goal in 2 steps, return 1. Best possible: 2 steps; return 1.",
     ]
 
 

@@ -10,30 +10,17 @@ from qtui.agents.algorithms import RULES
 from qtui.agents.run.duel import Duel
 from qtui.agents.timeline.effects import Effects, StepEffects, row_cells
 from qtui.envs.catalog import BUILT_IN
-from qtui.tui.debugger.analysis import Analysis
 from qtui.tui.debugger.debugger import Debugger
-from qtui.tui.debugger.insight import Insight, Interest
+from qtui.tui.debugger.insight import Insight
 from qtui.tui.debugger.scene import Scene
-from qtui.tui.drawing.canvas import Canvas, DrawCache
-from qtui.tui.panes.board import draw_board
+from qtui.tui.drawing.canvas import DrawCache
 from qtui.tui.panes.draw_context import DrawContext
 from qtui.tui.panes.heat import Heat
 from qtui.tui.panes.tabs.catalog import tab_names
 from qtui.tui.panes.view_state import ViewState
 from qtui.tui.panes.views import view_names
 
-
-def look_at(debugger, view_state=None):
-    scene = debugger.scene()
-    analysis = Analysis(debugger.timeline.fork)
-    *_, insight = analysis.insights(scene.frame, Interest((0, 0), True), Insight(), lambda minding: None)
-    return DrawContext(scene, insight, view_state or ViewState())
-
-
-def drawn(context, size=(120, 36), ascii_only=False):
-    canvas = Canvas(*size, ascii_only=ascii_only, shaded=True)
-    draw_board(canvas, dataclasses.replace(context), [], lambda command: True)
-    return canvas
+from support.boards import drawn, look_at
 
 
 @pytest.mark.parametrize(("world", "algorithm"), list(zip(BUILT_IN, [*RULES] * 2, strict=False)))

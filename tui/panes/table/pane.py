@@ -5,8 +5,9 @@ from qtui.tui.panes.draw_context import DrawContext
 from qtui.tui.panes.layout import grid_shape
 from qtui.tui.panes.table import map as map_view
 from qtui.tui.panes.table.rows import draw_rows, wanted_columns
+from qtui.tui.panes.titles import side_name
 from qtui.tui.panes.view_state import act
-from qtui.tui.panes.views import Sheet, current_view, view_title
+from qtui.tui.panes.views import Sheet, current_view
 
 
 def wanted_size(context: DrawContext) -> tuple[int, int]:
@@ -18,8 +19,8 @@ def wanted_size(context: DrawContext) -> tuple[int, int]:
 
 def draw_table(canvas: Canvas, context: DrawContext, sheet: Sheet) -> None:
     canvas.on_click(act("focus", "table"))
-    title = f"Q-table of {context.frame.algorithm}" if context.frame.rival else "Q-table"
-    inside = canvas.box(title, view_title(context), focused=context.view_state.pane == "table")
+    title = f"Q-table of {side_name(context, context.sides[0])}" if context.frame.rival else "Q-table"
+    inside = canvas.box(title, sheet.title, focused=context.view_state.pane == "table")
     canvas.part(canvas.width // 2, 0, height=1).on_click(act("next_view"))
     caption = sheet.caption
     if sheet.instead:

@@ -7,7 +7,7 @@ from qtui.tui.drawing.canvas import Canvas, TextRun
 from qtui.tui.drawing.numbers import short
 from qtui.tui.drawing.plot import Series, draw_plot, legend
 from qtui.tui.panes.draw_context import DrawContext
-from qtui.tui.panes.titles import side_name
+from qtui.tui.panes.titles import side_name, whose
 from qtui.tui.panes.view_state import act
 
 _WINDOWS = 15  # that the smoothing divides the curve into
@@ -81,7 +81,7 @@ def sparkline(canvas: Canvas, context: DrawContext) -> list[TextRun]:
     heights = np.nan_to_num((points - points.min()) / (np.ptp(points) or 1)) * (len(bars) - 1)
     line = "".join(bars[height] for height in heights.round().astype(int))
     return [
-        ("steps " if of_steps else "return ", "muted"),
+        (whose(context) + ("steps " if of_steps else "return "), "muted"),
         (line, "muted"),
         (f" {short(returns[-1])}", "muted"),
     ]

@@ -6,6 +6,7 @@ from qtui.envs.world import Event
 from qtui.tui.drawing.canvas import Canvas, TextRun
 from qtui.tui.panes.draw_context import DrawContext
 from qtui.tui.panes.tabs.listing import draw_list
+from qtui.tui.panes.titles import whose
 from qtui.tui.panes.view_state import act
 
 _ENDINGS = {Event.GOAL: ("goal", "good"), Event.HOLE: ("fell in", "bad")}
@@ -18,6 +19,7 @@ def draw_episodes(canvas: Canvas, context: DrawContext) -> None:
         return
     width = max(len(f"{recent[0]['episode']:,}"), 7)
     canvas.write(1, 0, f"{'episode':>{width}}{'return':>12}{'steps':>10}   ended", "muted")
+    canvas.write_right(0, f"{whose(context).removesuffix(': ')} ", "series0")
 
     def runs_of(row: int) -> list[TextRun]:
         episode, total, steps, state, action, outcome, terminated = recent[row].item()

@@ -1,5 +1,7 @@
 """The latest update, with its real numbers in the formula."""
 
+import re
+
 from qtui.agents.explain.explanation import ACT, CHOOSE, CHOOSE_NEXT, OBSERVE, TARGET, UPDATE
 from qtui.agents.explain.lines import Line
 from qtui.agents.presets import PRESETS
@@ -12,6 +14,8 @@ from qtui.tui.panes.titles import side_name
 
 Row = list[tuple[str, list[TextRun]]]  # parts, each with the phase that it belongs to
 
+_TAKES_OVER = "takes over the table here. n makes its first update."
+_PLACE = re.compile(r" \(\d+,\d+\)")  # after a state's number
 _LABEL = 10
 _TEXT_WIDTH = 72
 _SMALLEST_CURVE = 4
@@ -29,6 +33,8 @@ def draw_update(canvas: Canvas, context: DrawContext) -> bool:
         used = _draw_welcome(text, context)
     elif len(context.sides) > 1:
         used = _draw_both(text, context)
+    elif context.sides[0].taken_over:
+        used = text.part(1, 0).write_paragraph(0, f"{context.frame.algorithm} {_TAKES_OVER}", "muted")
     else:
         used = _draw_explanation(text, context.sides[0])
     rows = max(used, 6 if len(context.sides) > 1 or canvas.height < 13 else 7)
@@ -110,10 +116,22 @@ def _draw_both(canvas: Canvas, context: DrawContext) -> int:
     names = [side_name(context, side) for side in context.sides]
     for index, side in enumerate(context.sides):
         lines = {line.label: line for line in side.lines}
-        happened = [lines[label].text.split(" (p =")[0] for label in (OBSERVE, CHOOSE, ACT) if label in lines]
+        happened = [
+            lines[label].text.split(" (p =")[0].removesuffix(" greedy")
+            for label in (OBSERVE, CHOOSE, ACT, CHOOSE_NEXT)
+            if label in lines
+        ]
         name = names[index].ljust(max(map(len, names)))
+        if canvas.measure(name, *happened) + 2 * len(happened) >= canvas.width:
+            happened = [_PLACE.sub("", text) for text in happened]
+        made = side.latest.explanation and side.latest.explanation.settings
+        if made not in (None, side.latest.settings):
+            canvas.write_runs(1, 3 * index, [(name, f"series{index} bold"), (f"  {_TAKES_OVER}", "muted")])
+            continue
         canvas.write_runs(1, 3 * index, [(name, f"series{index} bold"), ("  " + "  ".join(happened), "")])
         for row, label in enumerate((TARGET, UPDATE), 3 * index + 1):
             if label in lines:
-                canvas.write_runs(3, row, [(label.ljust(_LABEL - 2), "accent"), *_runs(lines[label])])
+                x = canvas.write_runs(3, row, [(label.ljust(_LABEL - 2), "accent"), *_runs(lines[label])])
+                if x + 2 + canvas.measure(lines[label].note) <= canvas.width:
+                    canvas.write(x + 2, row, lines[label].note, "muted")
     return 6

@@ -29,6 +29,8 @@ def draw_world(canvas: Canvas, context: DrawContext, side: Side, sheet: Sheet) -
         focused=context.view_state.pane == "world",
     )
     captions = _happenings(context, side)
+    if context.world.layout and sheet.view not in ("values", "map"):
+        captions.insert(0, (sheet.title, "accent bold"))
     if layout := context.world.layout:
         port = draw_grid(inside, context, side, sheet, layout, f"world {context.sides.index(side)}")
         if layout.captions:

@@ -50,7 +50,6 @@ class Tiler:
         self.lit = {
             side.agent,
             context.selected,
-            *side.trail,
             *self.held,
             *self.sourced,
             *self.written,
@@ -154,8 +153,6 @@ class Tiler:
 
     def _light(self, tile: Tile, state: int) -> None:
         side = self.side
-        if state in side.trail:
-            tile.symbol, tile.ink = "•" if tile.ink == "faint" else tile.symbol, "trail"
         if state in self.held and not tile.flag:
             weight = self.held[state]
             tile.flag, tile.flag_ink = "●" if weight > 0.5 else "•" if weight > 0.1 else "·", "updated"

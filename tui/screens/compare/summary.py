@@ -1,9 +1,10 @@
 """The table of scores and the verdicts, as lines of text."""
 
-import math
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
+from qtui.agents.exact.solver import solve
 from qtui.agents.experiments.charts import (
     MOST_LINES,
     informative_scores,
@@ -12,11 +13,12 @@ from qtui.agents.experiments.charts import (
     returns_scored,
     score_title,
 )
-from qtui.agents.experiments.moments import Moments
 from qtui.agents.experiments.plan import VALUED_RUNS
 from qtui.agents.experiments.results import EARLY, FINAL, INFINITE, LOOPS, VALUE, VALUE_SIGN, Extreme, Results
 from qtui.agents.experiments.verdict import FEWEST_RUNS, Ranking, verdicts
-from qtui.agents.notation import counted, number
+from qtui.agents.notation import counted, estimate, number
+from qtui.envs.errors import InputError
+from qtui.envs.world import World
 from qtui.tui.drawing.canvas import Canvas, TextRun
 
 _NAMED_IN_A_TIE = 3
@@ -37,16 +39,6 @@ class Conclusion(NamedTuple):
     subject: str
     text: str
     ink: str
-
-
-def estimate(mean: float, margin: float) -> str:
-    """With as many digits as the interval supports."""
-    if not margin > 1e-9 * abs(mean):
-        return number(mean) if math.isnan(margin) else f"{number(mean)} ± 0"
-    decimals = 1 - math.floor(math.log10(margin))
-    if decimals > 6 or abs(mean) + margin >= 1e7:
-        return f"{mean:.3g} ± {margin:.1g}"
-    return f"{mean:.{max(decimals, 0)}f} ± {margin:.{max(decimals, 0)}f}"
 
 
 def judged(parts: Sequence[Results]) -> list[tuple[Results, list[int]]]:
@@ -106,14 +98,8 @@ def _cell(results: Results, variant: int, score: int) -> str:
         return "…"
     moments = results.score(variant, score)
     if score == LOOPS:
-        return _share(moments)
+        return f"{round(float(moments.mean * moments.samples)):,} of {int(moments.samples):,}"
     return estimate(float(moments.mean), float(moments.margin())) if moments.samples else "none finite"
-
-
-def _share(moments: Moments) -> str:
-    """Never 0% or 100% by rounding."""
-    share = 100 * float(moments.mean)
-    return f"{share:.1f}%" if 0 < share < 1 or 99 < share < 100 else f"{share:.0f}%"
 
 
 def _covers(results: Results, score: int) -> str:
@@ -166,6 +152,14 @@ def how_it_did(results: Results, run: Extreme) -> str:
     return f"final return {number(run.final_return)}"
 
 
+@lru_cache(maxsize=2)
+def _best_value(world: World, gamma: float) -> tuple[str, ...]:
+    try:
+        return (f"The best possible greedy value is {number(solve(world, gamma).start_value)}.",)
+    except InputError:
+        return ()
+
+
 def footnotes(parts: Sequence[Results]) -> list[str]:
     results, scores = judged(parts)[0]
     notes = ["± is a 95% interval."]
@@ -175,6 +169,8 @@ def footnotes(parts: Sequence[Results]) -> list[str]:
         notes.append("This world has no transition table, so policies have no exact value.")
     if VALUE in scores and any(summary.runs > VALUED_RUNS for summary in results.summaries.values()):
         notes.append(f"Greedy values are of the first {VALUED_RUNS:,} runs.")
+    if VALUE in scores and "gamma" not in results.plan.varying:
+        notes += _best_value(results.plan.world, results.plan.variants[0].gamma)
     if VALUE in scores and "gamma" in results.plan.varying:
         notes.append("Greedy values at different γ are on different scales, so they get no verdict.")
     elif VALUE in scores and _some_infinite(results):

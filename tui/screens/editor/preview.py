@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 
+from qtui.agents.timeline.effects import Effects, StepEffects
 from qtui.agents.timeline.frame import Frame
 from qtui.envs.maps.building import acting_cells, map_layout
 from qtui.envs.maps.grid import GridMap
@@ -24,7 +25,7 @@ class EditorViewState(ViewState):
 
 def preview(scene: Scene, grid: GridMap) -> Scene:
     world = replace(scene.frame.world, acts=acting_cells(grid), layout=map_layout(grid))
-    return replace(scene, latest=_quiet(scene.frame, world, grid), inside=None, trail=(), notice=Notice())
+    return replace(scene, latest=_quiet(scene.frame, world, grid), inside=None, test=(), notice=Notice())
 
 
 def _quiet(frame: Frame, world: World, grid: GridMap) -> Frame:
@@ -37,6 +38,7 @@ def _quiet(frame: Frame, world: World, grid: GridMap) -> Frame:
         frame,
         world=world,
         cursor=frame.cursor._replace(state=state),
+        effects=StepEffects(Effects(None if frame.agent is None else state)),
         update=None,
         explanation=None,
         rival=frame.rival and _quiet(frame.rival, world, grid),

@@ -3,8 +3,9 @@ import math
 import pytest
 
 from qtui.agents.experiments.study import compare
+from qtui.agents.notation import estimate
 from qtui.tui.drawing.canvas import Canvas
-from qtui.tui.screens.compare.summary import estimate, table
+from qtui.tui.screens.compare.summary import footnotes, table
 
 
 @pytest.mark.parametrize(
@@ -27,3 +28,8 @@ def test_a_mazes_table_fits_80_columns_of_ascii():
     lines = table([compare("maze", runs=12, episodes=2000, jobs=1)], canvas, fit=True)
     assert "greedy value" in [text for text, _ in lines[0]]
     assert max(canvas.measure(*(text for text, _ in line)) for line in lines) <= canvas.width
+
+
+def test_the_best_possible_value_stands_beside_the_greedy_values():
+    results = compare("corridor", runs=3, episodes=5, jobs=1, gamma=0.9)
+    assert "The best possible greedy value is 0.6561." in footnotes([results])

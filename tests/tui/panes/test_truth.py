@@ -1,0 +1,96 @@
+"""A name is never above another rule's formula or values, and a figure says what it leaves out."""
+
+import pytest
+
+from qtui.agents import start
+from qtui.agents.run.duel import Duel
+from qtui.tui.debugger import run_edits
+from qtui.tui.debugger.debugger import Debugger
+from qtui.tui.panes.view_state import ViewState
+from qtui.tui.panes.views import sheet_of
+
+from support.boards import drawn, look_at
+
+SIZES = pytest.mark.parametrize("size", [(80, 24), (120, 36)])
+
+
+def duel(world="cliffwalking", rival="sarsa", **settings):
+    return Debugger(Duel.split(start(world, **settings), algorithm=rival))
+
+
+@pytest.mark.parametrize(
+    ("edit", "formulas"), [(run_edits.split_or_join, 1), (run_edits.choose_algorithm, 0)]
+)
+def test_a_rule_that_takes_over_is_not_shown_above_the_old_formula(edit, formulas):
+    debugger = Debugger(start("cliffwalking"))
+    debugger.go_to(200)
+    edit(debugger)
+    text = str(drawn(look_at(debugger)))
+    assert (text.count("max Q(s',·)"), "takes over" in text) == (formulas, True)
+    debugger.next()
+    text = str(drawn(look_at(debugger)))
+    assert ("Q(s',a')" in text, "takes over" in text) == (True, False)
+
+
+@SIZES
+def test_each_side_is_held_against_its_own_answer_and_says_so(size):
+    context = look_at(duel(preset="cliff-duel"), ViewState(view="Q*"))
+    ours, theirs = (sheet_of(context, side) for side in context.sides)
+    # Above the start, Q* turns right along the edge. The best ε-greedy policy goes on up.
+    assert (ours.ranks[24].argmax(), theirs.ranks[24].argmax()) == (1, 0)
+    assert all(name in str(drawn(context, size)) for name in ("Q*", "Qε"))
+
+
+@SIZES
+@pytest.mark.parametrize(
+    ("view", "name"), [("visits", "visits"), ("error", "error Q − Q"), ("arrows", "wrong arrows")]
+)
+def test_both_sides_name_their_view(view, name, size):
+    assert str(drawn(look_at(duel(), ViewState(view=view)), size)).count(name) >= 2
+
+
+@pytest.mark.parametrize("rival", ["double-q", "q-lambda"])
+def test_a_side_without_the_table_on_show_says_that_it_shows_its_values(rival):
+    debugger = duel(rival=rival)
+    view = next(iter(debugger.scene().frame.rival.tables), "traces")
+    context = look_at(debugger, ViewState(view=view))
+    assert [sheet_of(context, side).title for side in context.sides] == ["values", view]
+
+
+def test_the_best_value_is_not_green_if_the_time_limit_takes_most_of_it():
+    # At γ = 1 a random walk is as good as any, yet in five steps only one in 32 arrives.
+    debugger = Debugger(start("corridor", gamma=1, max_steps=5, alpha=0))
+    debugger.next()
+    canvas = drawn(look_at(debugger))
+    assert "value 1 (0.03125 within the time limit) · best possible 1" in str(canvas)
+    assert "good" not in canvas.inks[0]
+
+
+@SIZES
+def test_control_shows_where_the_values_started(size):
+    run = start("cliffwalking", initial_q=10)
+    assert "initial Q 10" in str(drawn(look_at(Debugger(run)), size))
+
+
+def test_the_end_of_a_duel_gives_each_sides_episodes():
+    debugger = Debugger(run_edits.with_rival(start(preset="cliff-duel")))
+    debugger.continue_to_breakpoint()
+    while debugger.activity.moving:
+        debugger.work()
+    theirs = debugger.scene().frame.rival.cursor.episodes
+    assert theirs != 1000
+    assert debugger.notice.text.startswith(f"Q-learning has done its 1,000 episodes, and Sarsa {theirs:,} in")
+
+
+def test_f_goes_on_to_updates_in_which_the_next_action_explored():
+    debugger, steps = duel(preset="cliff-duel"), []
+    run_edits.first_difference(debugger)
+    for _ in range(3):
+        run_edits.first_difference(debugger)
+        ours, theirs = debugger.scene().frame.sides
+        step, backup = theirs.update
+        assert ours.update.backup.target != backup.target < step.reward + theirs.q[step.next_state].max()
+        assert "a' = " in (text := str(drawn(look_at(debugger), (80, 24))))
+        assert "explored" in text.split("a' = ")[1][:12]
+        steps.append(theirs.step)
+    assert steps == sorted(set(steps))
