@@ -88,7 +88,7 @@ def curve_chart(results: Results, points: int, quantity: int = RETURN) -> Chart:
 
 
 def _past_the_start(chart: Chart) -> Chart:
-    """With the first episodes off the scale, if they would flatten the rest."""
+    """The chart with its first episodes off the scale, if they would flatten the rest."""
     if not chart.lines:
         return chart
     whole = np.array([line.y for line in chart.lines])

@@ -37,7 +37,10 @@ def draw_plot(
     y_range: tuple[float, float] | None = None,
     on_click: Callable[[float], str] | None = None,
 ) -> None:
-    """`level` is a dotted line to compare with. Lines leave the plot where they leave `y_range`."""
+    """Draw lines with their axes.
+
+    `level` is a dotted line to compare with. Lines leave the plot where they leave `y_range`.
+    """
     values = np.concatenate([*(line.y for line in series), [np.nan if level is None else level]])
     values = values[np.isfinite(values)]
     if canvas.height < 3 or not len(values) or not any(len(line.x) for line in series):

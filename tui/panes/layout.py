@@ -54,7 +54,7 @@ def _world_size(world: World, width: int, height: int) -> tuple[int, int]:
 
 
 def arrange(width: int, height: int, world: World, table: tuple[int, int], split: bool) -> PaneBoxes:
-    """`table` is the size that the table would like."""
+    """Lay out the panes. `table` is the size that the table would like."""
     if split:
         return _side_by_side(width, height, world, table)
     if (
