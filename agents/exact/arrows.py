@@ -14,12 +14,16 @@ TIE = 1e-11
 
 def optimal_actions(world: World, solution: Solution) -> Bools:
     """Which actions of reachable states are as good as the best, but for rounding."""
-    process = process_of(world)
-    usable = process.allowed & solution.reachable[:, None]
-    q = np.where(usable, solution.q, 0.0)
-    best = np.where(usable, q, q.min()).max(axis=1, keepdims=True)
-    optimal: Bools = usable & (best - q <= TIE * (np.abs(best) + np.abs(process.reward)) + 1e-280)
-    return optimal
+    return equally_good(world, solution.q, process_of(world).allowed & solution.reachable[:, None])
+
+
+def equally_good(world: World, q: Floats, usable: Bools) -> Bools:
+    """Which of the `usable` actions are as good as their state's best, but for rounding."""
+    best = np.where(usable, q, -np.inf).max(axis=1, keepdims=True)
+    with np.errstate(invalid="ignore"):
+        near = best - q <= TIE * (np.abs(best) + np.abs(process_of(world).reward)) + 1e-280
+    good: Bools = usable & (near | (q == best))
+    return good
 
 
 def wrong_arrows(world: World, q: Floats, solution: Solution) -> Bools:
