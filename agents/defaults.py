@@ -85,7 +85,7 @@ _BUILT_IN: dict[tuple[str, int], tuple[Defaults | None, Defaults | None]] = {
     ("blackjack", 704): (_BLACKJACK, _BLACKJACK),
 }
 
-_SMALL, _LARGE = 16, 1024  # states
+_SMALL, _MEDIUM, _LARGE = 16, 400, 1024  # states
 
 
 def _built_in(world: World) -> Defaults | None:
@@ -162,7 +162,9 @@ def _double_q(usual: Defaults, world: World) -> Defaults:
     careful = _small_steps(usual, world)
     if _slips(world):
         return careful if _starts_high(usual) else usual
-    return _faintly_optimistic(careful) if _starts_high(usual) else careful.changed(**_epsilon(0.3, 0.02))
+    if not _starts_high(usual):
+        return careful.changed(**_epsilon(0.3, 0.02))
+    return _faintly_optimistic(careful) if world.shape[0] > _MEDIUM else careful.changed(alpha=0.5)
 
 
 def _monte_carlo(usual: Defaults, world: World) -> Defaults:
