@@ -37,9 +37,9 @@ def defaults_for(world: World, algorithms: Iterable[str] = ()) -> tuple[Settings
     usual = _built_in(world) or _by_kind(world)
     needs = [
         _BY_RULE[name](usual, world) if name in _BY_RULE and not usual.suit_all else usual
-        for name in algorithms
+        for name in sorted(algorithms)
     ]
-    chosen = max(needs, key=lambda need: need.episodes, default=usual)
+    chosen = max(needs, key=lambda need: (need.episodes, need is not usual), default=usual)
     if world.gamma is not None:
         chosen = chosen.changed(gamma=world.gamma)
     settings = Settings(**chosen.settings, max_steps=world.time_limit, decay_episodes=chosen.episodes)
@@ -143,7 +143,7 @@ def _sarsa(usual: Defaults, world: World) -> Defaults:
     if _slips(world):
         return _on_policy(usual, world)
     settling = usual.changed(_by_size(world, 50, least=2_000), **_alpha(0.5, 0.005))
-    epsilon = usual.settings["epsilon"]
+    epsilon = Settings(**usual.settings).epsilon
     floor = _rounded(epsilon / 5) if _starts_high(usual) else 0.1
     return settling.changed(**_epsilon(epsilon, floor)) if floor < epsilon else settling
 

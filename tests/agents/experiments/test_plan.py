@@ -95,6 +95,11 @@ def test_algorithms_share_the_defaults_of_the_one_that_needs_most_episodes(liste
     assert plan.episodes == slowest.episodes
 
 
+@pytest.mark.parametrize("listed", ["q-learning,sarsa", "sarsa,q-learning"])
+def test_with_equal_episodes_the_rule_with_needs_of_its_own_has_its_way(listed):
+    assert {variant.alpha_decay for variant in plan_of("maze", algorithm=listed).variants} == {"exponential"}
+
+
 @pytest.mark.parametrize(("given", "lengths"), [({}, [300, 300]), ({"decay_episodes": "50,900"}, [50, 900])])
 def test_a_decay_fits_the_episodes_unless_its_length_is_given(given, lengths):
     plan = set_up_study("frozenlake", changes=given, episodes=300).plans[0]
