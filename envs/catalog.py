@@ -1,4 +1,4 @@
-"""Opening a world: by a built-in name, a Gymnasium id, a map file or an environment object."""
+"""Opening a world: by a built-in name, a Gymnasium id, a file or an environment object."""
 
 import os
 from collections.abc import Mapping
@@ -11,8 +11,10 @@ from qtui.envs.builtin.entry import Entry
 from qtui.envs.errors import InputError, unknown
 from qtui.envs.ids import current_id
 from qtui.envs.maps.building import map_world
-from qtui.envs.maps.reading import SUFFIXES, read_map
+from qtui.envs.maps.reading import SUFFIXES, parse_map
+from qtui.envs.mdps.reading import is_mdp, mdp_world
 from qtui.envs.options import parse_option, read_options
+from qtui.envs.text_files import in_file, read_text
 from qtui.envs.world import World
 
 if TYPE_CHECKING:
@@ -66,8 +68,15 @@ def open_world(
 
 
 def open_map(path: str | os.PathLike[str], options: Mapping[str, Any] = {}) -> World:
+    """The world of a map file or an MDP file."""
     title = "".join(filter(str.isprintable, Path(path).stem))
-    world = map_world(read_map(path, options), name=os.fspath(path), title=title)
+    text, name = read_text(path), os.fspath(path)
+    with in_file(path):
+        if is_mdp(text):
+            world = mdp_world(text, options, name=name, title=title)
+        else:
+            grid = parse_map(text, options, toml=name.lower().endswith(".toml"))
+            world = map_world(grid, name=name, title=title)
     return replace(world, options=dict(options))
 
 

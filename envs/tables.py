@@ -1,5 +1,6 @@
 """Operations on a `Model` that every source of worlds needs."""
 
+from collections.abc import Sequence
 from dataclasses import fields, replace
 
 import numpy as np
@@ -8,6 +9,7 @@ from qtui.envs.errors import InputError
 from qtui.envs.graph import distances
 from qtui.envs.world import Bools, Event, Model
 
+MAX_ACTIONS = 256
 MAX_OUTCOMES = 4_000_000  # states × actions × outcomes: 128 MB
 _BY_OUTCOME = [field.name for field in fields(Model) if field.name != "start"]
 
@@ -34,6 +36,14 @@ def blank_model(states: int, actions: int, outcomes: int) -> Model:
     model.next_state[:] = np.arange(states)[:, None, None]
     model.moved[:] = np.arange(actions)[:, None]
     return model
+
+
+def fill_outcomes(model: Model, names: Sequence[str], entries: Sequence[Sequence[float]]) -> None:
+    """Write entries into a model. Each is a state, an action, an outcome and a value for each of `names`."""
+    columns = np.array(entries, np.float64).T
+    places = tuple(columns[:3].astype(np.intp))
+    for name, values in zip(names, columns[3:], strict=True):
+        getattr(model, name)[places] = values
 
 
 def tidied(model: Model, acts: Bools) -> Model:

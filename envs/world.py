@@ -1,6 +1,7 @@
 """A world as plain data: what can happen in it, and how it looks."""
 
-from collections.abc import Callable, Mapping
+import re
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import cached_property
@@ -139,6 +140,11 @@ class World:
             legal[state, len(actions) :] = False
         return legal
 
+    @property
+    def is_graph(self) -> bool:
+        """Whether its transitions are all there is to draw."""
+        return self.model is not None and self.layout is None
+
     def place(self, state: int) -> str:
         """A state in a person's terms, such as `2,3`; empty if it is only a number."""
         if self.state_names:
@@ -151,3 +157,8 @@ class World:
 
 def default_time_limit(cells: int) -> int:
     return max(500, 4 * cells)
+
+
+def whole_numbers(names: Sequence[str]) -> bool:
+    """Whether these names are all numbers, which then mean more to a user than their positions do."""
+    return bool(names) and all(re.fullmatch(r"-?[0-9]{1,15}", name) for name in names)

@@ -142,7 +142,18 @@ def _shaped(q: Floats, world: World) -> Floats:
         raise InputError(
             f"its shape is {q.shape}, and {world.title} needs {world.shape}: {_size(world)}.{mend}"
         )
-    return q.reshape(world.shape)
+    return _in_own_columns(q.reshape(world.shape), world)
+
+
+def _in_own_columns(q: Floats, world: World) -> Floats:
+    """Move each state's actions to its first columns, from an array with a column for every action."""
+    if np.isnan(q[~world.legal]).all():  # they are there already
+        return q
+    moved = q.copy()
+    for state, own in world.own_actions.items():
+        if set(own) <= set(world.actions):
+            moved[state, : len(own)] = q[state, [world.actions.index(action) for action in own]]
+    return moved
 
 
 def _too_large(limit: int, world: World) -> InputError:

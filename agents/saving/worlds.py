@@ -9,6 +9,7 @@ from msgspec import Meta, Struct
 
 from qtui.agents.saving.archive import Archive, Arrays, as_json, require, within
 from qtui.agents.settings import LARGEST
+from qtui.envs.options import Chance
 from qtui.envs.tables import MAX_OUTCOMES, blank_model
 from qtui.envs.world import Action, Event, Layout, Marker, Model, World
 
@@ -40,6 +41,7 @@ class SavedWorld(Struct):
     map_text: str
     live: bool
     layout: SavedLayout | None
+    gamma: Chance | None = None
 
 
 def plain_options(world: World) -> dict[str, Any]:
@@ -63,7 +65,7 @@ def pack_world(world: World, folder: str, arrays: Arrays) -> SavedWorld:
         )  # fmt: skip
     return SavedWorld(
         world.name, world.title, plain_options(world), world.actions, list(world.own_actions.items()),
-        world.state_names, world.time_limit, world.map_text, world.model is None, saved_layout,
+        world.state_names, world.time_limit, world.map_text, world.model is None, saved_layout, world.gamma,
     )  # fmt: skip
 
 
@@ -89,6 +91,7 @@ def unpack_world(saved: SavedWorld, folder: str, archive: Archive, notes: tuple[
         state_names=saved.state_names,
         map_text=saved.map_text,
         notes=notes,
+        gamma=saved.gamma,
     )
     if world.model:
         moved_legally = world.model.moved < world.legal.sum(axis=1)[:, None, None]

@@ -14,8 +14,9 @@ from qtui.envs.adapters import grids, probing, wrappers
 from qtui.envs.adapters.appearance import Appearance, appearance_of
 from qtui.envs.adapters.live_env import LiveEnv
 from qtui.envs.adapters.numbering import numberings
+from qtui.envs.adapters.own_actions import Available, OwnActionsEnv, takes_unlisted_actions
 from qtui.envs.adapters.plain import plain_text
-from qtui.envs.adapters.table import UnusableTable, declared_start, read_table
+from qtui.envs.adapters.table import UnusableTable, declared_start, listed_actions, read_table
 from qtui.envs.adapters.user_errors import reporting_errors
 from qtui.envs.adapters.world_env import WorldEnv
 from qtui.envs.errors import InputError
@@ -51,6 +52,7 @@ def env_world(env: Any, live: Callable[[], Live], *, may_step: bool, time_limit:
             tuple(map(Action, names)), np.ones(states.size, np.bool_), state_names=states.names()
         )
     limits = wrappers.time_limits(env) + ([time_limit] if time_limit else [])
+    available = _available_actions(env) if may_step else {}
     world = World(
         name=type(inner).__name__,
         title=plain_text(inner.spec.name if inner.spec else type(inner).__name__),
@@ -58,19 +60,33 @@ def env_world(env: Any, live: Callable[[], Live], *, may_step: bool, time_limit:
         acts=appearance.acts,
         time_limit=int(min(limits, default=default_time_limit(states.size))),
         layout=appearance.layout,
+        own_actions={
+            state: tuple(appearance.actions[action] for action in own) for state, own in available.items()
+        },
         state_names=appearance.state_names,
     )
     try:
-        return _with_table(world, env, appearance, may_step, limited=bool(limits))
+        return _with_table(world, env, appearance, available, may_step, limited=bool(limits))
     except UnusableTable as reason:
         if may_step:  # so that a broken environment fails now, and not in the middle of a run
-            trial = LiveEnv(env)
+            trial = OwnActionsEnv(partial(LiveEnv, env), available)
             trial.reset(seed=0)
             trial.step(0)
+        live = partial(OwnActionsEnv, live, available) if available else live
         return replace(world, live=live, notes=(f"No Q*, and learning goes through env.step: {reason}.",))
 
 
-def _with_table(world: World, env: Any, appearance: Appearance, may_step: bool, limited: bool) -> World:
+def _available_actions(env: Any) -> Available:
+    if isinstance(env.unwrapped, WorldEnv) or wrappers.renumbers(env) or not hasattr(env.unwrapped, "P"):
+        return {}
+    states, actions = numberings(env)
+    available = listed_actions(env.unwrapped.P, states, actions)
+    return {} if not available or takes_unlisted_actions(LiveEnv(env), available, actions.size) else available
+
+
+def _with_table(
+    world: World, env: Any, appearance: Appearance, available: Available, may_step: bool, limited: bool
+) -> World:
     inner = env.unwrapped
     if not (isinstance(inner, WorldEnv) or hasattr(inner, "P")):
         raise UnusableTable("it has no transition table P")
@@ -83,7 +99,9 @@ def _with_table(world: World, env: Any, appearance: Appearance, may_step: bool, 
     if not (known or may_step):
         raise UnusableTable("P cannot be checked without stepping the environment")
     try:
-        world, model = _checked_table(world, env, appearance, known=known, may_step=may_step, limited=limited)
+        world, model = _checked_table(
+            world, env, appearance, available, known=known, may_step=may_step, limited=limited
+        )
     except UnusableTable as reason:
         raise (
             UnusableTable(f"{reason}, through the wrapper {unchecked[0]}") if unchecked else reason
@@ -94,7 +112,14 @@ def _with_table(world: World, env: Any, appearance: Appearance, may_step: bool, 
 
 
 def _checked_table(
-    world: World, env: Any, appearance: Appearance, *, known: bool, may_step: bool, limited: bool
+    world: World,
+    env: Any,
+    appearance: Appearance,
+    available: Available,
+    *,
+    known: bool,
+    may_step: bool,
+    limited: bool,
 ) -> tuple[World, Model]:
     inner = env.unwrapped
     states, actions = numberings(env)
@@ -110,18 +135,19 @@ def _checked_table(
             world = replace(world, notes=(note,))
     elif not known:
         probing.check_start(LiveEnv(env), start)
-    model = read_table(inner.P, states, actions, start, appearance.slips)
+    model = read_table(inner.P, states, actions, start, appearance.slips, available)
     if not known:
         longest = world.time_limit if limited else 4 * world.time_limit
-        world = replace(
-            world, time_limit=probing.check_steps(LiveEnv(env), model, longest) or world.time_limit
+        cut_at = probing.check_steps(
+            OwnActionsEnv(partial(LiveEnv, env), available), model, world.legal, longest
         )
+        world = replace(world, time_limit=cut_at or world.time_limit)
     return world, model
 
 
 def _described(world: World, model: Model, appearance: Appearance) -> World:
     acts = reachable(model) | (appearance.acts if appearance.layout else ~_terminal(model))
-    if appearance.grid is None:
+    if appearance.grid is None or world.own_actions:
         event = np.select([model.ends & (model.reward > 0), model.ends], [Event.GOAL, Event.END])
         return replace(world, acts=acts, model=tidied(replace(model, event=event.astype(np.uint8)), acts))
     model = tidied(grids.with_grid_events(model, appearance.grid), acts)

@@ -10,9 +10,9 @@ from gymnasium import spaces
 
 from qtui.envs.errors import InputError
 from qtui.envs.options import brief
+from qtui.envs.tables import MAX_ACTIONS
 
 MAX_STATES = 250_000
-MAX_ACTIONS = 256
 MAX_TABLE_CELLS = 2_000_000
 _MAX_PARTS = 64
 

@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 import numpy as np
 
 from qtui.envs.adapters.table import UnusableTable
-from qtui.envs.world import Floats, Live, Model
+from qtui.envs.world import Bools, Floats, Live, Model
 
 _STEPS = 10_000
 _FEW_RESETS = 300
@@ -38,10 +38,10 @@ def check_start(env: Live, start: Floats) -> None:
             raise UnusableTable("reset() does not follow initial_state_distrib")
 
 
-def check_steps(env: Live, model: Model, time_limit: int) -> int | None:
+def check_steps(env: Live, model: Model, legal: Bools, time_limit: int) -> int | None:
     """Walks where it has been least. Returns the step at which `step` itself cuts episodes, if it does."""
     chooser = np.random.default_rng(0)
-    tries = np.zeros(model.probability.shape[:2])
+    tries = np.where(legal, 0.0, np.inf)
     seen: defaultdict[tuple[int, int], Counter[tuple[int, float, bool]]] = defaultdict(Counter)
     cut_at: set[int] = set()
     longest_uncut = 0

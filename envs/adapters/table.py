@@ -1,14 +1,16 @@
 """Reading the transition table `P` that Gymnasium's toy-text environments have, and many others copy."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
 from qtui.envs.adapters.numbering import Numbering
+from qtui.envs.adapters.own_actions import Available
 from qtui.envs.errors import InputError
-from qtui.envs.tables import blank_model, reachable
+from qtui.envs.tables import blank_model, fill_outcomes, reachable
 from qtui.envs.world import Floats, Model
 
 Slips = Mapping[int, Sequence[int]]  # by action: the action that each of its listed outcomes amounts to
@@ -20,15 +22,36 @@ class UnusableTable(Exception):
     """Raised when `P` cannot be trusted. The message completes "No Q*: …"."""
 
 
-def read_table(table: Any, states: Numbering, actions: Numbering, start: Floats, slips: Slips) -> Model:
+def listed_actions(table: Any, states: Numbering, actions: Numbering) -> Available:
+    """The actions of each state for which `table` lists some and not all."""
+    values, available = [actions.value(action) for action in range(actions.size)], {}
+    with suppress(TypeError, ValueError):  # `read_table` names the fault
+        for state in range(states.size):
+            observation = states.value(state)
+            own = tuple(action for action, value in enumerate(values) if _listed(table, observation, value))
+            if 0 < len(own) < actions.size:
+                available[state] = own
+    return available
+
+
+def read_table(
+    table: Any, states: Numbering, actions: Numbering, start: Floats, slips: Slips, available: Available
+) -> Model:
+    """The model of `table`. A state that is in `available` has its actions in the first columns."""
     rows: dict[tuple[int, int], _Outcomes] = {}
     action_values = [actions.value(action) for action in range(actions.size)]
+
+    def columns(state: int) -> Iterable[tuple[int, Any]]:
+        return enumerate(action_values[action] for action in available.get(state, range(actions.size)))
+
     for state in range(states.size):
         observation = states.value(state)
-        for action, value in enumerate(action_values):
+        for action, value in columns(state):
             try:
                 if listed := _listed(table, observation, value):
-                    rows[state, action] = _outcomes(listed, states, action, slips.get(action, ()))
+                    rows[state, action] = _outcomes(
+                        listed, states, action, () if available else slips.get(action, ())
+                    )
             except UnusableTable as reason:
                 raise UnusableTable(f"P[{observation}][{value}] {reason}") from None
             except InputError:
@@ -44,7 +67,7 @@ def read_table(table: Any, states: Numbering, actions: Numbering, start: Floats,
     model = _as_model(rows, states.size, actions.size)
     model.start[:] = start
     for state in np.flatnonzero(reachable(model)).tolist():
-        for action, value in enumerate(action_values):
+        for action, value in columns(state):
             if (state, action) not in rows:
                 raise UnusableTable(f"P[{states.value(state)}][{value}] is missing")
     return model
@@ -92,16 +115,10 @@ def _as_model(rows: Mapping[tuple[int, int], _Outcomes], states: int, actions: i
         model = blank_model(states, actions, max(map(len, rows.values())))
     except InputError as error:
         raise UnusableTable(str(error).rstrip(".")) from None
-    entries = np.array(
-        [
-            (state, action, index, chance, *outcome)
-            for (state, action), outcomes in rows.items()
-            for index, (outcome, chance) in enumerate(outcomes.items())
-        ]
-    ).T
-    places = tuple(entries[:3].astype(np.intp))
-    for name, values in zip(
-        ("probability", "next_state", "reward", "ends", "moved"), entries[3:], strict=True
-    ):
-        getattr(model, name)[places] = values
+    entries = [
+        (state, action, index, chance, *outcome)
+        for (state, action), outcomes in rows.items()
+        for index, (outcome, chance) in enumerate(outcomes.items())
+    ]
+    fill_outcomes(model, ("probability", "next_state", "reward", "ends", "moved"), entries)
     return model

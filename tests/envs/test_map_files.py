@@ -8,13 +8,17 @@ from qtui.envs.catalog import open_world
 from qtui.envs.errors import InputError
 from qtui.envs.maps.building import map_world
 from qtui.envs.maps.grid import Cell, GridMap
-from qtui.envs.maps.reading import MAX_BYTES, parse_map, read_map
+from qtui.envs.maps.reading import MAX_BYTES, parse_map
 
 from support.world_values import start_value
 
 MAPS = Path(__file__).parent / "maps"
 LAKE = GridMap(rows=("SFFH", "FHFF", "FFFG"))
 seeded = settings(derandomize=True, deadline=None, max_examples=300, database=None)
+
+
+def read_map(path):
+    return parse_map(open_world(path).map_text)
 
 
 @pytest.mark.parametrize(
@@ -138,7 +142,7 @@ def test_a_wrong_map_gets_the_place_and_the_cause(text, message):
 
 @pytest.mark.parametrize(
     ("data", "message"),
-    [("SG".encode("utf-16"), "Save the map as UTF-8"), (b" " * (MAX_BYTES + 1), "2 MB")],
+    [("SG".encode("utf-16"), "Save the file as UTF-8"), (b" " * (MAX_BYTES + 1), "2 MB")],
     ids=["UTF-16", "huge"],
 )
 def test_unreadable_files(tmp_path, data, message):

@@ -8,6 +8,7 @@ from qtui.agents.timeline.breakpoints import MOST, Breakpoint, Hit, Search
 from qtui.agents.timeline.conditions import FLAGS, NUMBERS, parse_condition
 from qtui.envs.errors import InputError
 
+from support.mdps import STUDENT, mdp, rows_text
 from support.runs import each_step, interpreted, new_run
 
 FIELDS = ["step", "episode", "first", "state", "action", "reward", "old", "target", "explored", "terminated"]
@@ -249,3 +250,36 @@ def test_a_breakpoint_that_means_nothing_in_a_new_world_is_switched_off():
     run.break_on("action == left")
     run.replace(new_run("corridor").history, 0)
     assert [point.enabled for point in run.breakpoints] == [False, True]
+
+
+def rows_meeting(text, world):
+    records = np.zeros(3, RECORD)
+    records[["state", "action", "next_state"]] = [(0, 1, 1), (1, 1, 2), (2, 0, 1)]
+    return np.flatnonzero(parse_condition(text, world)(records)).tolist()
+
+
+@pytest.mark.parametrize(
+    ("text", "rows"),
+    [
+        ("state == phone", [0]),
+        ("next_state == class_1", [0, 2]),
+        ('"Class 2" == state or action == "quit"', [0, 2]),
+        ("state != 'class 1' and action == sleep", [2]),
+        ("action == study", [1]),
+        ("state == 1", [1]),
+    ],
+)
+def test_states_and_actions_by_name(text, rows):
+    assert rows_meeting(text, mdp(STUDENT)) == rows
+
+
+def test_a_misspelt_state_is_pointed_at():
+    with pytest.raises(InputError, match=r"Did you mean 'phone'\?\n.*\n {11}\^{6}$"):
+        rows_meeting('state == "fone"', mdp(STUDENT))
+
+
+def test_states_that_are_named_by_numbers_go_by_those():
+    world = mdp(rows_text(10, *([state, "go", state % 30 + 10, 1, 0] for state in (10, 20, 30))))
+    assert (rows_meeting("state == 20", world), rows_meeting("state > 15", world)) == ([1], [1, 2])
+    with pytest.raises(InputError, match="no state of this name"):
+        rows_meeting("state == 1", world)

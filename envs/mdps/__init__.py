@@ -1,0 +1,1 @@
+"""Markov decision processes that people write out, row by row."""
