@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from qtui.envs.catalog import BUILT_IN, open_world
 from qtui.envs.errors import InputError
-from qtui.envs.maps.reading import parse_map, read_map
+from qtui.envs.maps.reading import parse_map
 from qtui.envs.maps.writing import needs_toml
 from qtui.tui.screens.editor.applying import edited_world, grid_of, rescued_world, save_map
 from qtui.tui.screens.editor.drawing import UNDO_DEPTH, Drawing
@@ -106,7 +106,7 @@ def test_any_drawing_comes_back_from_its_file_and_undoes_to_nothing(tmp_path_fac
         drawing.paint_to(place)
     path = tmp_path_factory.getbasetemp() / ("drawn.toml" if needs_toml(drawing.grid) else "drawn.txt")
     save_map(drawing.grid, path)
-    assert read_map(path) == drawing.grid
+    assert parse_map(open_world(path).map_text) == drawing.grid
     while drawing.earlier:
         drawing.undo()
     assert not drawing.changed
