@@ -4,7 +4,7 @@ from enum import IntEnum
 
 
 class Chapter(IntEnum):
-    """The value is the chapter's number in the second edition."""
+    """A chapter of Sutton & Barto. The value is its number in the second edition."""
 
     MARKOV_DECISION_PROCESSES = 3
     DYNAMIC_PROGRAMMING = 4
