@@ -1,5 +1,8 @@
 """Every algorithm, by the name that `--algorithm` takes."""
 
+from functools import cache
+
+from qtui.agents.explain.lines import change_line
 from qtui.agents.rule import Rule
 from qtui.agents.rules import (
     double_q,
@@ -12,15 +15,52 @@ from qtui.agents.rules import (
     sarsa,
     sarsa_lambda,
 )
+from qtui.agents.settings import file_of_rule, offer_rule
+from qtui.envs.errors import InputError
 
-RULES: dict[str, Rule] = {
-    "q-learning": q_learning.RULE,
-    "sarsa": sarsa.RULE,
-    "expected-sarsa": expected_sarsa.RULE,
-    "double-q": double_q.RULE,
-    "n-step-sarsa": n_step_sarsa.RULE,
-    "sarsa-lambda": sarsa_lambda.RULE,
-    "q-lambda": q_lambda.RULE,
-    "monte-carlo": monte_carlo.RULE,
-    "dyna-q": dyna_q.RULE,
-}
+USER_RULES: dict[str, Rule] = {}  # those that are loaded
+
+
+class _Rules(dict[str, Rule]):
+    """It lists the built-in rules, and finds users' rules too."""
+
+    def __missing__(self, name: str) -> Rule:
+        if "@" not in name:
+            raise KeyError(name)
+        return USER_RULES.get(name) or _not_loaded(file_of_rule(name))
+
+
+@cache
+def _not_loaded(file: str) -> Rule:
+    """What stands for a user's rule in a viewer's process, or in a run saved before its file was edited."""
+
+    def update() -> None:
+        raise InputError(f"This version of {file} is not loaded. Choose an algorithm to go on with.")
+
+    return Rule(
+        file, "", update, lambda context: [change_line(context)], heads_for="unknown", note="not loaded"
+    )
+
+
+def add_user_rule(name: str, rule: Rule) -> None:
+    USER_RULES[name] = rule
+    offer_rule(name)
+
+
+def is_loaded(name: str) -> bool:
+    return name in RULES or name in USER_RULES
+
+
+RULES = _Rules(
+    {
+        "q-learning": q_learning.RULE,
+        "sarsa": sarsa.RULE,
+        "expected-sarsa": expected_sarsa.RULE,
+        "double-q": double_q.RULE,
+        "n-step-sarsa": n_step_sarsa.RULE,
+        "sarsa-lambda": sarsa_lambda.RULE,
+        "q-lambda": q_lambda.RULE,
+        "monte-carlo": monte_carlo.RULE,
+        "dyna-q": dyna_q.RULE,
+    }
+)

@@ -6,6 +6,7 @@ from typing import Any
 from qtui.agents.run.run import Run
 from qtui.agents.settings import LARGEST
 from qtui.agents.setups import set_up
+from qtui.agents.user_rules.naming import with_rules_loaded
 from qtui.envs.world import Floats
 
 
@@ -17,8 +18,11 @@ def start(
     q: Floats | None = None,
     **settings: Any,
 ) -> Run:
-    """A run at step 0. `world` is a name, a Gymnasium id or environment, or a map file."""
-    return set_up(world, preset, options, settings).start(q)
+    """A run at step 0. `world` is a name, a Gymnasium id or environment, or a map file.
+
+    `algorithm` is a name, or else your own rule as a `.py` file or a function.
+    """
+    return set_up(world, preset, options, with_rules_loaded(settings)).start(q)
 
 
 def train(
@@ -32,7 +36,7 @@ def train(
     **settings: Any,
 ) -> Run:
     """A run after so many episodes or steps; with neither, as many as its preset or world needs."""
-    setup = set_up(world, preset, options, settings)
+    setup = set_up(world, preset, options, with_rules_loaded(settings))
     if episodes is None:
         episodes = setup.episodes if steps is None else LARGEST
     run = setup.start(q)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
 from qtui.agents.explain.lines import Line, Mark, UpdateContext, other_writes
 from qtui.agents.loop.arguments import Choose, Learn, choosing_by, learning_by, wanted_by
@@ -39,6 +39,12 @@ class Rule:
     new_memory: Callable[[Floats, Settings], Any] = _no_memory  # a NamedTuple of arrays
     tables: Callable[[Any], Mapping[str, Floats]] = _no_tables  # those in its memory that are shaped like Q
     marks: Callable[[UpdateContext], Iterable[Mark]] = other_writes
+    note: str = ""  # why it cannot be compiled, if it cannot
+    built_in: ClassVar[bool] = True
+
+    @property
+    def compiles(self) -> bool:
+        return not self.note
 
     @property
     def chooses_first(self) -> bool:
@@ -57,3 +63,7 @@ class Rule:
     def policy(self, exploration: str) -> Choose:
         """How it chooses, as the loop calls it."""
         return choosing_by(self.choose or EXPLORATIONS[exploration].choose, self.memory)
+
+    def fault(self, take_step: Callable[["Rule"], object]) -> str | None:
+        """What is wrong with a step that has failed, which `take_step` tries again with any rule."""
+        return None

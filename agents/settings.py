@@ -24,6 +24,10 @@ Algorithm = Literal[
 ExplorationName = Literal["epsilon-greedy", "boltzmann", "noise"]
 Decay = Literal["constant", "inverse", "linear", "exponential"]
 
+# A user's rule is named by its file and a hash of its code, so that a name never changes its meaning.
+_USER_RULE = re.compile(r"[\w.-]{1,60}@[0-9a-f]{8}")
+_loaded_rules: list[str] = []
+
 LEVEL_OF = {"epsilon-greedy": "epsilon", "boltzmann": "temperature", "noise": "noise"}
 LARGEST = 10**15  # of any count; it is exact as a float
 LARGEST_Q = 1e9  # to start from
@@ -36,7 +40,9 @@ def _about(title: str, description: str, **limits: Any) -> Meta:
 class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """A run's algorithm, hyperparameters and seed."""
 
-    algorithm: Annotated[Algorithm, _about("algorithm", "The update rule.")] = "q-learning"
+    algorithm: Annotated[str, _about("algorithm", "The update rule, or a .py file of your own.")] = (
+        "q-learning"
+    )
     alpha: Annotated[float, _about("α", "Step size.", ge=0, le=1)] = 0.1
     gamma: Annotated[float, _about("γ", "Discount.", ge=0, le=1)] = 0.9
     exploration: Annotated[ExplorationName, _about("exploration", "How actions are chosen.")] = (
@@ -88,6 +94,8 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
         return Settings(**msgspec.structs.asdict(self) | implied | changes)
 
     def __post_init__(self) -> None:
+        if self.algorithm not in get_args(Algorithm) and not _USER_RULE.fullmatch(self.algorithm):
+            raise unknown("algorithm", self.algorithm, get_args(Algorithm))
         if self.algorithm == "expected-sarsa" and self.exploration == "noise":
             raise InputError(
                 "Expected Sarsa needs each action's probability, and noise exploration has no formula "
@@ -126,7 +134,26 @@ def declared() -> Mapping[str, Declared]:
         return Declared(annotation, str if choices else kind, choices, meta)
 
     hints = get_type_hints(Settings, include_extras=True)
-    return {name: describe(hints[name]) for name in Settings.__struct_fields__}
+    settings = {name: describe(hints[name]) for name in Settings.__struct_fields__}
+    return settings | {
+        "algorithm": settings["algorithm"]._replace(choices=(*get_args(Algorithm), *_loaded_rules))
+    }
+
+
+def offer_rule(name: str) -> None:
+    """Make a user's rule one of the choices of `algorithm`, and the latest version of its file."""
+    _loaded_rules[:] = [*(other for other in _loaded_rules if other != name), name]
+    declared.cache_clear()
+
+
+def file_of_rule(name: str) -> str:
+    return name.partition("@")[0]
+
+
+def latest_version(name: str) -> str | None:
+    """The latest of the loaded rules whose file is called this, or is that of this rule."""
+    file = file_of_rule(name).lower()
+    return next((other for other in _loaded_rules[::-1] if file_of_rule(other).lower() == file), None)
 
 
 def flag_of(name: str) -> str:
@@ -140,6 +167,11 @@ def parse(name: str, value: Any) -> Any:
         raise unknown("setting", name, declared())
     setting = declared()[name]
     text = str(value).strip()
+    if name == "algorithm" and text not in get_args(Algorithm):
+        if known := text if text in _loaded_rules else latest_version(text):
+            return known
+        if file_of_rule(text).lower().endswith(".py"):
+            raise InputError(f"{text} is not loaded. Name a rule's file with --algorithm when qtui starts.")
     if setting.choices:
         choice = text.lower().replace("_", "-")
         if choice not in setting.choices:

@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from functools import cache
+from time import perf_counter
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from qtui.agents.algorithms import RULES
 from qtui.agents.experiments.plan import Plan
 from qtui.agents.loop import compiler
 from qtui.agents.loop.draws import CHOICES, OUTCOMES, RULE, STARTS, stream
@@ -25,14 +27,14 @@ from qtui.agents.loop.records import (
 )
 from qtui.agents.loop.steps import Loop
 from qtui.agents.run.env_replay import EnvReplay
-from qtui.agents.run.learner import first_snapshot, hyperparameters_of, loop_for
-from qtui.envs.world import Bools, Floats, World
+from qtui.agents.run.learner import Learner, first_snapshot, hyperparameters_of, loop_for
+from qtui.agents.run.slicer import Slicer
+from qtui.envs.errors import InputError
+from qtui.envs.world import Bools, Floats
 
 Words = NDArray[np.uint64]
 
-# Steps between looks at the stop flag.
-_SLICE = 2048
-_LIVE_SLICE = 16
+_SLICE = 2048  # steps between looks at the stop flag
 
 
 class Job(NamedTuple):
@@ -50,22 +52,50 @@ class Job(NamedTuple):
 def learn(plan: Plan, variant: int, runs: range, tables: int, stop: Bools) -> tuple[Floats, Floats]:
     """The curves of the `runs` that finish before `stop` is raised, and the first so many final tables."""
     world, settings = plan.world, plan.run(variant, runs.start)
-    live = world.model is None
-    first = first_snapshot(world, settings, plan.q, EnvReplay(world, settings.seed) if live else None)
+    if world.model is None or not RULES[settings.algorithm].built_in:
+        return _one_by_one(plan, variant, runs, tables, stop)
+    first = first_snapshot(world, settings, plan.q)
     state, arrays = _packed([*first.table, *first.memory])
     table, memory = Table(*arrays[: len(first.table)]), type(first.memory)(*arrays[len(first.table) :])
     job = Job(
         settings.seed, np.zeros((len(runs), plan.episodes, 2)), np.zeros((tables, *world.shape)),
         stop, state, state.copy(), NO_RECORDS,
     )  # fmt: skip
-    source = world if live else dynamics_of(world, settings.seed)
-    arguments = source, table, memory, first.stats, hyperparameters_of(settings), job
-    drive = _driver_for(loop_for(settings.algorithm, settings.exploration, world.shape[1], live), live)
-    if not live:
-        drive = compiler.compiled(drive, arguments)
-    with np.errstate(over="ignore", invalid="ignore"):
-        finished = drive(*arguments)
+    arguments = (
+        dynamics_of(world, settings.seed),
+        table,
+        memory,
+        first.stats,
+        hyperparameters_of(settings),
+        job,
+    )
+    loop = loop_for(settings.algorithm, settings.exploration, world.shape[1], False)
+    with np.errstate(all="ignore"):
+        finished = compiler.compiled(_driver_for(loop), arguments)(*arguments)
     return job.curves[:finished], job.tables[:finished]
+
+
+def _one_by_one(plan: Plan, variant: int, runs: range, tables: int, stop: Bools) -> tuple[Floats, Floats]:
+    """For a live world or a user's rule, which need Python between slices."""
+    curves, finals = np.zeros((len(runs), plan.episodes, 2)), np.zeros((tables, *plan.world.shape))
+    slicer = Slicer()
+    for index, k in enumerate(runs):
+        settings = plan.run(variant, k)
+        env_replay = None if plan.world.model else EnvReplay(plan.world, settings.seed)
+        learner = Learner(first_snapshot(plan.world, settings, plan.q, env_replay), env_replay)
+        learner.stats = learner.stats._replace(sums=curves[index])  # a bucket for each episode
+        learner.compile(wait=True)
+        while learner.cursor.episodes < plan.episodes:
+            if stop[0]:
+                return curves[:index], finals[:index]
+            step, began = learner.cursor.step, perf_counter()
+            try:
+                learner.advance(LoopRequest(step + slicer.size_for(0), plan.episodes, NONE, NO_RECORDS, 0, 0))
+            except InputError as error:
+                raise InputError(f"With seed {settings.seed}: {error}") from error
+            slicer.took(learner.cursor.step - step, perf_counter() - began)
+        curves[index], finals[index : index + 1] = learner.stats.sums, learner.table.q
+    return curves, finals
 
 
 def _packed(arrays: Sequence[NDArray[Any]]) -> tuple[Words, list[Any]]:
@@ -80,26 +110,23 @@ def _packed(arrays: Sequence[NDArray[Any]]) -> tuple[Words, list[Any]]:
 
 
 @cache
-def _driver_for(loop: Loop, live: bool) -> Callable[..., int]:
-    enter: Callable[[Any, int], tuple[Any, int]] = _enter_live if live else _enter_model
-    slice_steps = _LIVE_SLICE if live else _SLICE
-    if not live:
-        kernel(loop)
+def _driver_for(loop: Loop) -> Callable[..., int]:
+    kernel(loop)
 
     def drive(
-        source: Any, table: Table, memory: Any, spare: EpisodeStats, hyper: Hyperparameters, job: Job
+        source: Dynamics, table: Table, memory: Any, spare: EpisodeStats, hyper: Hyperparameters, job: Job
     ) -> int:
         runs, episodes, _ = job.curves.shape
         for run in range(runs):
             _copy(job.fresh, job.state)
-            world, state = enter(source, job.first_seed + run)
+            world, state = _enter(source, job.first_seed + run)
             seeded = _seeded(hyper, job.first_seed + run)
             stats = EpisodeStats(job.curves[run], spare.doublings, spare.recent)  # a bucket for each episode
             cursor = Cursor(0, 0, state, 0, 0.0, NO_CHOICE)
             while cursor.episodes < episodes:
                 if job.stop[0]:
                     return run
-                request = LoopRequest(cursor.step + slice_steps, episodes, NONE, job.no_records, 0, 0)
+                request = LoopRequest(cursor.step + _SLICE, episodes, NONE, job.no_records, 0, 0)
                 cursor, _update = loop(world, table, memory, stats, seeded, cursor, request)
             if run < len(job.tables):
                 for row in range(len(table.q)):
@@ -121,13 +148,8 @@ def _seeded(hyper: Hyperparameters, seed: int) -> Hyperparameters:
 
 
 @kernel
-def _enter_model(model: Dynamics, seed: int) -> tuple[Dynamics, int]:
+def _enter(model: Dynamics, seed: int) -> tuple[Dynamics, int]:
     world = Dynamics(
         model.outcomes, model.starts, model.starts_up_to, stream(seed, OUTCOMES), stream(seed, STARTS)
     )
     return world, begin(world, 0)
-
-
-def _enter_live(world: World, seed: int) -> tuple[EnvReplay, int]:
-    env_replay = EnvReplay(world, seed)
-    return env_replay, env_replay.restart()

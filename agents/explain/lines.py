@@ -6,11 +6,11 @@ from typing import Any, Literal, NamedTuple
 from qtui.agents.loop.arguments import called_with
 from qtui.agents.loop.backup import td_target
 from qtui.agents.loop.exploration import EXPLORATIONS
-from qtui.agents.loop.records import Backup, Experience, Hyperparameters, Records
+from qtui.agents.loop.records import NONE, Backup, Experience, Hyperparameters, Records
 from qtui.agents.loop.steps import next_choice_bits
 from qtui.agents.notation import number, operand, symbol
 from qtui.agents.settings import Settings
-from qtui.envs.world import Floats, World
+from qtui.envs.world import Floats, Ints, World
 
 # `updated` and `source` are the value written and the one it bootstraps from. `term` is the part
 # of the formula that sets this rule apart.
@@ -51,6 +51,7 @@ class UpdateContext(NamedTuple):
     experience: Experience
     backup: Backup
     q: Floats
+    visits: Ints
     memory: Any
     writes: Records  # the first few of them
     written: int
@@ -68,7 +69,13 @@ class UpdateContext(NamedTuple):
         experience = self.experience
         bits = next_choice_bits(self.hyper, experience.step, experience.truncated)
         choose, level = EXPLORATIONS[self.settings.exploration].choose, experience.level
-        return int(called_with(choose, row=self.next_row, level=level, epsilon=level, bits=bits).action)
+        known = {
+            "row": self.next_row,
+            "N": self.visits,
+            "s": experience.next_state,
+            "step": experience.step + 1,
+        }
+        return int(called_with(choose, **known, level=level, epsilon=level, bits=bits).action)
 
     def next_symbol(self, action: int) -> str:
         return symbol(self.world, self.experience.next_state, action)
@@ -108,6 +115,22 @@ def update_line(context: UpdateContext, table: str = "Q") -> Line:
         f"{table}({state},{symbol(context.world, backup.state, backup.action)}) = {number(backup.old)}",
         f" + {number(context.experience.alpha)} × ({number(backup.target)} - {operand(backup.old)}) = ",
         Span(number(backup.new), "updated"),
+    )
+
+
+def change_line(context: UpdateContext) -> Line:
+    """What became of Q(s,a), for an update whose formula is not known."""
+    backup = context.backup
+    if backup.state == NONE:
+        return line("update", "Q(s,a) is not written")
+    cell, new = (
+        f"Q(s,{symbol(context.world, backup.state, backup.action)})",
+        Span(number(backup.new), "updated"),
+    )
+    return line(
+        "update",
+        f"{cell} stays " if backup.new == backup.old else f"{cell} was {number(backup.old)}, and is ",
+        new,
     )
 
 

@@ -38,7 +38,8 @@ def source_line(
     spans: list[Span | str] = [text]
     if (shown := written(result)) is not None:
         spans = [text.removesuffix(f" = {shown}"), " = ", Span(shown, role)]
-    return line(label, *spans, note=f"{place}{code}")
+    told = line(label, *spans)
+    return told._replace(note=place.rstrip(": ") if told.text == code else f"{place}{code}")
 
 
 def written(value: object) -> str | None:
@@ -67,9 +68,9 @@ class _Filler(ast.NodeTransformer):
             value = ast.BinOp(ast.Name(old), statement.op, self.visit(statement.value))
             return f"{ast.unparse(target)} = {ast.unparse(_bracketed(value))}"
         if isinstance(statement, ast.Assign | ast.AnnAssign) and statement.value:
-            text = ast.unparse(self.visit(statement.value))
+            text = _text(self.visit(statement.value))
             targets = statement.targets if isinstance(statement, ast.Assign) else [statement.target]
-            return " = ".join([*(ast.unparse(self._place(target)) for target in targets), text])
+            return " = ".join([*(_text(self._place(target)) for target in targets), text])
         return ast.unparse(self.visit(statement))
 
     def _place(self, target: ast.expr) -> ast.expr:
@@ -96,6 +97,11 @@ class _Filler(ast.NodeTransformer):
         if values and written(values[0]) is not None:
             return node.body if values[0] else node.orelse
         return None
+
+
+def _text(node: ast.expr) -> str:
+    """Without the brackets that `unparse` puts round a whole tuple."""
+    return ast.unparse(node)[1:-1] if isinstance(node, ast.Tuple) and node.elts else ast.unparse(node)
 
 
 def _bracketed(node: ast.AST) -> ast.AST:

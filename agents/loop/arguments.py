@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping
 from functools import cache
-from inspect import signature
 from typing import Any
 
 from qtui.agents.loop.backup import Values, moved_towards
@@ -14,6 +13,8 @@ from qtui.agents.loop.records import EVERYTHING, NONE, Backup, Choice, Experienc
 
 Learn = Callable[[Table, Any, Hyperparameters, Experience, Weight], Backup]
 Choose = Callable[[Table, Any, Hyperparameters, int, int, int, float, Bits], Choice]
+
+GENERATED = "<adapter>"  # in place of a file's name
 
 _LEARN = "table, memory, hyper, experience, weight"
 _CHOOSE = "table, memory, hyper, state, step, episode, level, bits"
@@ -53,9 +54,9 @@ CHOOSING = _SETTINGS | {
 }
 
 
-@cache
 def wanted_by(function: Callable[..., Any]) -> tuple[str, ...]:
-    return tuple(signature(function).parameters)
+    code = function.__code__
+    return code.co_varnames[: code.co_argcount + code.co_kwonlyargcount]
 
 
 def called_with(function: Callable[..., Any], **known: Any) -> Any:
@@ -63,28 +64,31 @@ def called_with(function: Callable[..., Any], **known: Any) -> Any:
     return function(*(known[name] for name in wanted_by(function)))
 
 
-def adapter(function: Callable[..., Any], takes: str, places: Mapping[str, str], **names: Any) -> Any:
-    """A kernel that `takes` the loop's arguments, and calls `function` with those that it names.
+def adapter(
+    function: Callable[..., Any], takes: str, places: Mapping[str, str], *, returns: bool = True, **names: Any
+) -> Any:
+    """A function that `takes` the loop's arguments, and calls `function` with those that it names.
 
     It is generated, since compiled code cannot look an argument up by its name.
     """
-    arguments = ", ".join(places[name] for name in wanted_by(function))
+    arguments = ", ".join(f"{name}={places[name]}" for name in wanted_by(function) if name in places)
     scope = {"__name__": function.__module__, "function": function, "Values": Values, "draw": draw, **names}
-    name = f"call_{function.__name__}"
-    exec(f"def {name}({takes}): return function({arguments})", scope)
-    return kernel(scope[name])
+    name = f"call_{function.__name__.strip('<>')}"
+    source = f"def {name}({takes}): {'return ' if returns else ''}function({arguments})"
+    exec(compile(source, GENERATED, "exec"), scope)
+    return scope[name]
 
 
 @cache
 def choosing_by(choose: Callable[..., Choice], memory: str = "memory") -> Choose:
-    adapted: Choose = adapter(choose, _CHOOSE, CHOOSING | {memory: "memory"})
+    adapted: Choose = kernel(adapter(choose, _CHOOSE, CHOOSING | {memory: "memory"}))
     return adapted
 
 
 @cache
 def learning_by(update: Callable[..., Any], bootstrap: Bootstrap | None, memory: str) -> Learn:
     """With a `bootstrap`, `update` returns the target of Q[s, a]; without one, its whole `Backup`."""
-    call: Callable[..., Any] = adapter(update, _LEARN, UPDATING | {memory: "memory"})
+    call: Callable[..., Any] = kernel(adapter(update, _LEARN, UPDATING | {memory: "memory"}))
     if bootstrap is None:
         return call
     read = bootstrap.read

@@ -4,9 +4,9 @@ import hashlib
 import operator
 import re
 import threading
-from collections.abc import Callable
-from contextlib import suppress
-from functools import cache
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from functools import cache, wraps
 from pathlib import Path
 from types import FunctionType
 from typing import Any
@@ -18,7 +18,7 @@ Function = Callable[..., Any]
 # Reference counts and zero-division checks would cost two thirds of the speed.
 _OPTIONS = {"_nrt": False, "error_model": "numpy"}
 
-_lock = threading.Lock()
+_lock = threading.RLock()
 _compiled: dict[Function, Function] = {}
 _started: set[Function] = set()
 
@@ -42,44 +42,54 @@ def _digest(paths: list[Path]) -> str:
     return hashlib.sha256(b"".join(path.read_bytes() for path in paths)).hexdigest()[:12]
 
 
-def compiled(function: Function, arguments: tuple[Any, ...]) -> Function:
+def compiled(function: Function, arguments: tuple[Any, ...], cached: bool = True) -> Function:
     """A `named` function as machine code for arguments like these. The first call waits for it."""
     if function not in _compiled:
-        with _lock:
+        with compiling():
             if function not in _compiled:
-                _compiled[function] = _compile(function, arguments)
+                _compiled[function] = _compile(function, arguments, cached)
     return _compiled[function]
+
+
+@contextmanager
+def compiling() -> Iterator[None]:
+    """One thread compiles at a time, and every kernel is known to Numba by then."""
+    with _lock:
+        while not_yet_registered:
+            register([not_yet_registered.pop()], _OPTIONS)
+        yield
 
 
 def ready(function: Function) -> Function | None:
     return _compiled.get(function)
 
 
-def compile_in_background(function: Function, arguments: tuple[Any, ...]) -> None:
+def compile_in_background(function: Function, arguments: tuple[Any, ...], cached: bool) -> None:
     if function not in _started and function not in _compiled:
         _started.add(function)
-        threading.Thread(target=compiled, args=(function, arguments), name="compiler", daemon=True).start()
+        threading.Thread(
+            target=compiled, args=(function, arguments, cached), name="compiler", daemon=True
+        ).start()
 
 
-def _compile(function: Function, arguments: tuple[Any, ...]) -> Function:
+def _compile(function: Function, arguments: tuple[Any, ...], cached: bool) -> Function:
     import numba
 
     if numba.config.DISABLE_JIT:  # type: ignore[attr-defined,unused-ignore]
         return function
-    _register_kernels()
     types, jit = tuple(map(numba.typeof, arguments)), numba.njit(nogil=True, **_OPTIONS)
-    dispatcher = jit(function)
-    try:
-        _compile_through_cache(dispatcher, types)
-    except (RuntimeError, OSError):  # no folder is writable, or the disk is full
-        dispatcher = jit(function)
-        dispatcher.compile(types)
+    dispatcher = None
+    if cached:
+        with suppress(RuntimeError, OSError):  # no folder is writable, or the disk is full
+            dispatcher = _through_cache(jit(function), types)
+    dispatcher = dispatcher or jit(function)
+    dispatcher.compile(types)
     dispatcher.disable_compile()
     machine_code: Function = dispatcher
     return machine_code
 
 
-def _compile_through_cache(dispatcher: Any, types: tuple[Any, ...]) -> None:
+def _through_cache(dispatcher: Any, types: tuple[Any, ...]) -> Any:
     """Numba runs whatever its files hold, so they are kept only while they match a checksum."""
     dispatcher.enable_caching()
     folder, name = Path(dispatcher.stats.cache_path), dispatcher.py_func.__qualname__
@@ -95,31 +105,30 @@ def _compile_through_cache(dispatcher: Any, types: tuple[Any, ...]) -> None:
     if dispatcher.stats.cache_misses:
         with suppress(OSError):
             seal.write_text(_digest(files()))
+    return dispatcher
 
 
-def _register_kernels() -> None:
+def register(kernels: Iterable[Function], options: Mapping[str, Any]) -> None:
+    """Let compiled code call these functions, and the methods of these classes."""
     from numba.extending import register_jitable
 
-    while not_yet_registered:
-        marked = not_yet_registered.pop()
+    for marked in kernels:
         if isinstance(marked, type):
             for name, method in vars(marked).items():
-                if isinstance(method, FunctionType) and (
-                    name.endswith("etitem__") or not name.startswith("_")
-                ):
-                    _register_method(marked, name, method)
+                if isinstance(method, FunctionType) and (name.endswith("etitem__") or name[0] != "_"):
+                    _register_method(marked, name, method, {"forceinline": True, **options})
         else:
-            register_jitable(forceinline=True, **_OPTIONS)(marked)
+            register_jitable(forceinline=True, **options)(marked)
 
 
-def _register_method(owner: type, name: str, method: Function) -> None:
+def _register_method(owner: type, name: str, method: Function, options: dict[str, Any]) -> None:
     from numba import types
     from numba.extending import overload, overload_method
 
-    def if_owned(*arguments: Any) -> Function | None:
+    @wraps(method)  # Numba matches a call to this signature
+    def if_owned(*arguments: Any, **keywords: Any) -> Function | None:
         return method if getattr(arguments[0], "instance_class", None) is owner else None
 
-    options = {"forceinline": True, **_OPTIONS}
     if name == "__getitem__":
         # It returns rows, which Numba allows only with reference counts. Inlining drops them again.
         overload(operator.getitem, {"_nrt": True}, strict=False, inline="always")(if_owned)

@@ -67,7 +67,7 @@ def boltzmann(row: Floats, level: float, bits: Bits) -> Choice:
         total += weight
         if uniform(draw(bits, action)) * total < weight:
             chosen, chosen_weight = action, weight
-    return _judged(row, row_max, chosen, chosen_weight / max(total, 1.0))
+    return judged(row, row_max, chosen, chosen_weight / max(total, 1.0))
 
 
 @kernel
@@ -84,7 +84,7 @@ def noisy_argmax(row: Floats, level: float, bits: Bits) -> Choice:
         # Noise too small to change the sum still breaks ties fairly.
         if value > best or (value == best and noise > best_noise):
             chosen, best, best_noise = action, value, noise
-    return _judged(row, row_max_of(row), chosen, math.nan)
+    return judged(row, row_max_of(row), chosen, math.nan)
 
 
 @kernel
@@ -93,7 +93,7 @@ def no_formula(value: float, row_max: RowMax, scale: float) -> float:
 
 
 @kernel
-def _judged(row: Floats, row_max: RowMax, action: int, chance: float) -> Choice:
+def judged(row: Floats, row_max: RowMax, action: int, chance: float) -> Choice:
     return Choice(action, GREEDY if row[action] == row_max.best else EXPLORED, chance, row_max.ties)
 
 

@@ -103,13 +103,15 @@ def hyperparameters_of(settings: Settings) -> Hyperparameters:
 
 @cache
 def loop_for(algorithm: str, exploration: str, width: int, live: bool) -> Loop:
-    rule = RULES[algorithm]
+    return compiler.named(_loop_of(RULES[algorithm], exploration, width, live), algorithm, exploration, width)
+
+
+def _loop_of(rule: Rule, exploration: str, width: int, live: bool) -> Loop:
     transition, begin = (
         (EnvReplay.transition, EnvReplay.begin) if live else (dynamics.transition, dynamics.begin)
     )
     choose, weight = rule.policy(exploration), EXPLORATIONS[exploration].weight
-    loop = make_loop(rule.learn, rule.chooses_first, choose, weight, transition, begin, width)
-    return compiler.named(loop, algorithm, exploration, width)
+    return make_loop(rule.learn, rule.chooses_first, choose, weight, transition, begin, width)
 
 
 class Learner:
@@ -148,6 +150,25 @@ class Learner:
     def advance(self, request: LoopRequest) -> None:
         """Take at least one step: as machine code if that is ready, and else interpreted."""
         loop = compiler.ready(self._loop) or self._loop
+        if self.rule.built_in:
+            return self._go(loop, request)
+        before = self.snapshot()
+        try:
+            return self._go(loop, request)
+        except InputError:
+            raise
+        except (Exception, SystemExit) as error:
+            begun, failure = int(self.table.visits.sum() - before.table.visits.sum()), error
+        self.restore(before)
+        if request.stop_step > self.cursor.step + 1:  # keep the steps before the one that fails
+            return self.advance(request._replace(stop_step=self.cursor.step + max(begun - 1, 1)))
+        kind = self.settings.exploration, self.world.shape[1], bool(self.env_replay)
+        fault = self.rule.fault(lambda rule: self._go(_loop_of(rule, *kind), request))
+        self.restore(before)
+        fault = fault or f"{self.rule.title}: {type(failure).__name__} in its compiled code."
+        raise InputError(f"Step {self.cursor.step + 1:,} failed. {fault}") from failure
+
+    def _go(self, loop: Loop, request: LoopRequest) -> None:
         with np.errstate(all="ignore"):
             self.cursor, self.last = loop(*self._arguments(request))
         self._explanation = None
@@ -158,9 +179,9 @@ class Learner:
         return self._loop, bool(compiler.ready(self._loop))
 
     def compile(self, *, wait: bool) -> None:
-        if not self.env_replay and not compiler.ready(self._loop):
+        if self.rule.compiles and not self.env_replay and not compiler.ready(self._loop):
             start = compiler.compiled if wait else compiler.compile_in_background
-            start(self._loop, self._arguments(LoopRequest(0, 0, NONE, NO_RECORDS, 0, 0)))
+            start(self._loop, self._arguments(LoopRequest(0, 0, NONE, NO_RECORDS, 0, 0)), self.rule.built_in)
 
     def _arguments(
         self, request: LoopRequest
@@ -180,7 +201,7 @@ class Learner:
             written = int(self.table.counts[WRITTEN])
             context = UpdateContext(
                 self.world, self.settings, self.hyper, *self.last,
-                self.table.q, self.memory, self._writes[:written], written,
+                self.table.q, self.table.visits, self.memory, self._writes[:written], written,
             )  # fmt: skip
             with np.errstate(all="ignore"):
                 self._explanation = explain_step(

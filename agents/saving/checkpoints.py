@@ -49,8 +49,11 @@ def unpack_checkpoint(
     saved: SavedCheckpoint, worlds: Sequence[World], folder: str, archive: Archive
 ) -> Snapshot:
     def like(group: Any, part: str) -> Any:
-        names = _named(group).items()
-        return type(group)(*(archive.array(f"{folder}/{part}/{name}", a.dtype, a.shape) for name, a in names))
+        read = {
+            name: archive.array(f"{folder}/{part}/{name}", a.dtype, a.shape)
+            for name, a in _named(group).items()
+        }
+        return group._replace(**read) if read else group
 
     world = worlds[saved.world]
     counts = archive.array(f"{folder}/table/counts", np.int64, (2,))
@@ -76,7 +79,9 @@ def unpack_checkpoint(
 
 
 def _named(group: Any) -> Arrays:
-    return dict(zip(getattr(group, "_fields", ()), group, strict=True))
+    """A group's arrays. A user's variables are left out, since loading them could run code."""
+    named = zip(getattr(group, "_fields", ()), group, strict=True)
+    return {name: array for name, array in named if isinstance(array, np.ndarray)}
 
 
 def _has(world: World, state: int, action: int) -> bool:
@@ -148,7 +153,9 @@ def _check_memory(world: World, memory: Any) -> None:
             _check_records(world, array, part)
         elif array.dtype.kind == "f":
             _check_values(world, array, part)
-        else:
+        elif name == "missing":
+            require(np.array_equal(array, np.flatnonzero(~world.legal)), part)
+        elif name != "drawn":
             require(within(array, 0, len(memory[0]) - {"size": 0, "slots": 1}[name]), part)
     if isinstance(memory, Pairs):
         # A pair that was listed twice would let the list outgrow its array.

@@ -6,6 +6,7 @@ from typing import Annotated
 import numpy as np
 from msgspec import Meta, Struct
 
+from qtui.agents.algorithms import is_loaded
 from qtui.agents.loop.records import NONE
 from qtui.agents.run.env_replay import EnvReplay
 from qtui.agents.run.history import Change, History, Move
@@ -17,6 +18,7 @@ from qtui.agents.saving.fingerprint import fingerprint
 from qtui.agents.saving.worlds import Count
 from qtui.agents.settings import LARGEST, Settings
 from qtui.agents.timeline.breakpoints import MOST, Breakpoint, still_valid
+from qtui.agents.user_rules.memory import has_changed_variables
 from qtui.envs.world import World
 
 MOST_CHECKPOINTS = 512
@@ -46,7 +48,12 @@ class SavedRun(Struct):
     @property
     def replays(self) -> bool:
         """Whether this release takes the same steps from a checkpoint as the one that saved it."""
-        return self.fingerprint == _fingerprint_of(self.checkpoints, self.changes)
+        same = self.fingerprint == _fingerprint_of(self.checkpoints, self.changes)
+        return same and all(map(is_loaded, self.algorithms))
+
+    @property
+    def algorithms(self) -> set[str]:
+        return {each.settings.algorithm for group in (self.checkpoints, self.changes) for each in group}
 
 
 def _fingerprint_of(checkpoints: list[SavedCheckpoint], changes: list[SavedChange]) -> str:
@@ -63,7 +70,11 @@ def pack_run(run: Run, worlds: dict[World, int], folder: str, arrays: Arrays, *,
         return worlds.setdefault(world, len(worlds))
 
     present, history = run.checkpoint(), run.history
-    whole = whole and not history.env_replay
+    whole = (
+        whole
+        and not history.env_replay
+        and not any(has_changed_variables(each.memory) for each in history.checkpoints)
+    )
     snapshots = _thinned(history.checkpoints, present) if whole else [present]
     checkpoints = [
         pack_checkpoint(snapshot, place(snapshot.world), f"{folder}/step-{snapshot.cursor.step}", arrays)

@@ -1,0 +1,1 @@
+"""Algorithms that users write themselves, as a plain Python file or function."""
