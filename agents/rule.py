@@ -39,6 +39,7 @@ class Rule:
     new_memory: Callable[[Floats, Settings], Any] = _no_memory  # a NamedTuple of arrays
     tables: Callable[[Any], Mapping[str, Floats]] = _no_tables  # those in its memory that are shaped like Q
     marks: Callable[[UpdateContext], Iterable[Mark]] = other_writes
+    path: str = ""  # of a user's file
     note: str = ""  # why it cannot be compiled, if it cannot
     built_in: ClassVar[bool] = True
 

@@ -14,6 +14,7 @@ from qtui.agents.experiments.results import Results
 from qtui.agents.presets import PRESETS
 from qtui.agents.settings import parse_count
 from qtui.agents.setups import set_up
+from qtui.agents.user_rules.naming import with_rules_loaded
 from qtui.envs.errors import InputError, unknown
 from qtui.envs.world import World
 
@@ -97,5 +98,5 @@ def compare(
     **settings: Any,
 ) -> Results:
     """`qtui compare` from Python. Of a figure with a long run as well, only the first part."""
-    plan = set_up_study(world, preset, options, settings, runs, episodes).plans[0]
+    plan = set_up_study(world, preset, options, with_rules_loaded(settings), runs, episodes).plans[0]
     return Experiment([replace(plan, every_episode=True)], jobs).finish()[0]

@@ -135,4 +135,5 @@ def _register_method(owner: type, name: str, method: Function, options: dict[str
     elif name == "__setitem__":
         overload(operator.setitem, options, strict=False)(if_owned)
     else:
-        overload_method(types.BaseNamedTuple, name, jit_options=options, strict=False)(if_owned)
+        # The name hides any field of that name in every tuple of this kind, so the kind is a narrow one.
+        overload_method(types.NamedUniTuple, name, jit_options=options, strict=False)(if_owned)

@@ -155,7 +155,7 @@ def _check_memory(world: World, memory: Any) -> None:
             _check_values(world, array, part)
         elif name == "missing":
             require(np.array_equal(array, np.flatnonzero(~world.legal)), part)
-        elif name != "drawn":
+        elif name != "bits":
             require(within(array, 0, len(memory[0]) - {"size": 0, "slots": 1}[name]), part)
     if isinstance(memory, Pairs):
         # A pair that was listed twice would let the list outgrow its array.

@@ -11,6 +11,7 @@ from typing import Annotated, Any, BinaryIO
 import msgspec
 from msgspec import Meta, Struct
 
+from qtui.agents.algorithms import is_loaded
 from qtui.agents.run.duel import Duel, runs_in
 from qtui.agents.run.history import BUDGET
 from qtui.agents.run.run import Run
@@ -28,6 +29,7 @@ from qtui.agents.saving.archive import (
 from qtui.agents.saving.files import reading, replacing
 from qtui.agents.saving.histories import SavedRun, check_alike, pack_run, unpack_run
 from qtui.agents.saving.worlds import SavedWorld, pack_world, plain_options, unpack_world
+from qtui.agents.settings import file_of_rule, latest_version
 from qtui.agents.timeline.editable import EditableTimeline
 from qtui.envs.errors import InputError
 from qtui.envs.world import World
@@ -36,6 +38,7 @@ SUFFIX = ".qtui"
 VERSION = 1
 _FORMAT = "qtui run"
 _STALE = "Another release of qtui saved this run, and took other steps. History starts at the saved table."
+_EDITED = "{} has changed since this run used it. History starts at the saved table."
 
 # What zipfile, json, NumPy and msgspec raise on bad bytes.
 _FAULTS = zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ArithmeticError, *HEADER_FAULTS
@@ -64,11 +67,16 @@ def save_run(run: EditableTimeline, path: Path) -> None:
 
 
 def open_run(path: Path, *, named: World | None = None, budget: int = BUDGET) -> Run | Duel:
-    """A live world is never opened from a file's say-so: it must be `named`."""
+    """A live world is never opened from a file's say-so: it must be `named`.
+
+    Nor is a user's rule: it must have been loaded.
+    """
     with reading(Path(path)) as file:
         archive, header = _header_of(file, path)
+        edited = _edited_rules(header, path)
         with _refusing_damage(path):
-            notes = () if header.worlds[0].live or all(saved.replays for saved in header.runs) else (_STALE,)
+            replays = header.worlds[0].live or all(saved.replays for saved in header.runs)
+            notes = () if replays else (_EDITED.format(edited[0]) if edited else _STALE,)
             worlds = [
                 unpack_world(saved, f"world-{i}", archive, notes) for i, saved in enumerate(header.worlds)
             ]
@@ -82,10 +90,23 @@ def open_run(path: Path, *, named: World | None = None, budget: int = BUDGET) ->
     for run in runs:
         if run.history.env_replay:
             run.restart_live(run.history.env_replay)
+        if not is_loaded(run.settings.algorithm):
+            run.change(algorithm=latest_version(run.settings.algorithm))
     opened = Duel(*runs) if len(runs) == 2 else runs[0]
     opened.breakpoints = runs[0].breakpoints
     opened.mark_opened(Path(path))
     return opened
+
+
+def _edited_rules(header: _Header, path: Path) -> list[str]:
+    """The files of users' rules that are loaded, but not as they were when the run used them."""
+    absent = sorted({name for saved in header.runs for name in saved.algorithms if not is_loaded(name)})
+    if files := sorted({file_of_rule(name) for name in absent if not latest_version(name)}):
+        raise InputError(
+            f"{path} was learned by a rule of someone's own, and qtui runs no code that a file names. "
+            f"Name the rule yourself, as in --algorithm {','.join(files)[:200]}"
+        )
+    return list(map(file_of_rule, absent))
 
 
 def _packed(run: EditableTimeline, *, whole: bool) -> tuple[bytes, Arrays]:

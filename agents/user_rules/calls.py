@@ -51,8 +51,8 @@ class NoSuchAction(ValueError):
 
 def call_of(kind: str, function: FunctionType, tables: Sequence[str], **extra: Any) -> Call:
     """`function` behind a fixed list of arguments. It also gets whichever of the `extra` ones it names."""
-    takes = ", ".join([*ARGUMENTS[kind], "tables", "key", "drawn", WRITER])
-    places = {name: name for name in (*ARGUMENTS[kind], WRITER, *extra)} | {"rng": "Rng(key, drawn)"}
+    takes = ", ".join([*ARGUMENTS[kind], "tables", "bits", WRITER])
+    places = {name: name for name in (*ARGUMENTS[kind], WRITER, *extra)} | {"rng": "Rng(bits)"}
     places |= {name: f"tables[{index}]" for index, name in enumerate(tables)}
     call: Call = adapter(function, takes, places, returns=kind == "choose", Rng=Rng, **extra)
     return call
@@ -63,12 +63,12 @@ def interpreted(call: Call, kind: str, reseeds: bool) -> Call:
 
     def guarded(q: Floats, visits: Any, *others: Any) -> Any:
         if reseeds:
-            seed = int(others[-3])
+            seed = int(others[-2][0])
             random.seed(seed)
             np.random.seed(seed >> 32)
         result = call(q if kind == "update" else _read_only(q), _read_only(visits), *others)
         if kind == "choose" and not isinstance(result, int | np.integer):
-            raise NoSuchAction(result)
+            raise NoSuchAction
         return result
 
     return guarded
@@ -133,13 +133,13 @@ def learning_with(call: Call, stores: bool, copy: Call, find_change: Call) -> Le
         if experience.detail == EVERYTHING:
             for which in range(len(memory.tables)):
                 copy(memory.tables[which], memory.before[which + 1])
-        memory.drawn[0] = 0
+        memory.bits[0] = draw(hyper.rule_key, experience.step)
         _fill_missing(q, memory, -math.inf)
         call(
             q, table.visits, state, action, experience.reward, experience.next_state,
             experience.next_choice.action, experience.terminated, experience.truncated, experience.alpha,
             hyper.gamma, experience.level, hyper.trace_decay, hyper.planning_steps, experience.step,
-            experience.episode, memory.tables, draw(hyper.rule_key, experience.step), memory.drawn, writer,
+            experience.episode, memory.tables, memory.bits, writer,
         )  # fmt: skip
         _fill_missing(q, memory, math.nan)
         if not stores:
@@ -175,15 +175,15 @@ def choosing_with(call: Call) -> Choose:
         level: float, bits: Bits,
     ) -> Choice:  # fmt: skip
         q = table.q
-        memory.drawn[0] = 0
+        memory.bits[0] = bits
         _fill_missing(q, memory, -math.inf)
         action = call(
-            q, table.visits, state, hyper.gamma, level, step, episode, memory.tables, bits, memory.drawn, 0
+            q, table.visits, state, hyper.gamma, level, step, episode, memory.tables, memory.bits, 0
         )
         _fill_missing(q, memory, math.nan)
         row_max = row_max_of(q[state])
         if not 0 <= action < row_max.actions:
-            raise NoSuchAction(action)
+            raise NoSuchAction
         return judged(q[state], row_max, int(np.int64(action)), math.nan)
 
     return choose

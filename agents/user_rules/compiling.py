@@ -145,7 +145,7 @@ def _compile(kind: str, function: FunctionType, tables: Sequence[str], *, writes
         **dict.fromkeys(("terminated", "truncated"), types.boolean),
         **dict.fromkeys(("r", "alpha", "gamma", "epsilon", "trace_decay"), types.float64),
     }
-    others = map(numba.typeof, (q[None], np.uint64(0), counts[0], writer))
+    others = map(numba.typeof, (q[None], np.zeros(1, np.uint64), writer))
     dispatcher = numba.njit(nogil=True, forceinline=True, **_OPTIONS)(calls.call_of(kind, function, tables))
     with compiler.compiling(), warnings.catch_warnings(action="ignore"):  # Numba's advice on speed
         dispatcher.compile((*(known.get(name, types.int64) for name in ARGUMENTS[kind]), *others))

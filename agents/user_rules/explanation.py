@@ -71,11 +71,12 @@ def described(error: BaseException) -> str:
 def fault_in(error: BaseException, trace: Trace, start: Place) -> tuple[Place, str]:
     """Where a traced call went wrong, and how. `start` is where its function begins."""
     if isinstance(error, NoSuchAction):
-        returns = [each for each in trace.executed if each.statement.source.startswith("return")]
-        shown = written(error.args[0]) or type(error.args[0]).__name__.removesuffix("Type")
-        kind = f"the float {shown}" if isinstance(error.args[0], float) else shown
-        place = returns[-1].statement.place if returns else start
-        return place, f"choose returned {kind}, which is not the number of one of this state's actions"
+        what = "which is not the number of one of this state's actions"
+        if not (trace.executed and (last := trace.executed[-1]).statement.source.startswith("return")):
+            return start, f"choose returned something {what}"
+        shown = written(last.result) or type(last.result).__name__.removesuffix("Type")
+        kind = "the float " if isinstance(last.result, float) else ""
+        return last.statement.place, f"choose returned {kind}{shown}, {what}"
     if isinstance(error, NotFinite):
         numbers = [each for each in trace.executed if isinstance(each.result, Real)]
         suspects = [each for each in numbers if math.isnan(each.result)]

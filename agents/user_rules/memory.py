@@ -8,6 +8,7 @@ from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from qtui.envs.world import Floats, Ints
 
@@ -65,14 +66,14 @@ class CompiledMemory(NamedTuple):
     tables: Floats  # [which of TABLES, state, action]
     before: Floats  # Q and then the tables, as they were before the latest step that was written down
     missing: Ints  # the flat indices of actions that states do not have
-    drawn: Ints  # one number, for `rng`
+    bits: NDArray[np.uint64]  # one number, for `rng`
 
 
 class InterpretedMemory(NamedTuple):
     tables: Floats
     before: Floats
     missing: Ints
-    drawn: Ints
+    bits: NDArray[np.uint64]
     variables: Variables
     variables_before: Variables
 
@@ -83,7 +84,7 @@ UserMemory = CompiledMemory | InterpretedMemory
 def new_user_memory(q: Floats, tables: int, variables: Variables | None) -> UserMemory:
     blank = np.where(np.isnan(q), np.nan, 0.0)
     stacks = (np.repeat(blank[None], count, axis=0) for count in (tables, tables + 1))
-    arrays = CompiledMemory(next(stacks), next(stacks), np.flatnonzero(np.isnan(q)), np.zeros(1, np.int64))
+    arrays = CompiledMemory(next(stacks), next(stacks), np.flatnonzero(np.isnan(q)), np.zeros(1, np.uint64))
     return InterpretedMemory(*arrays, variables.copy(), variables.copy()) if variables else arrays
 
 

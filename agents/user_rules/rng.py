@@ -3,20 +3,19 @@
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from qtui.agents.loop import draws
-from qtui.envs.world import Ints
 
 
 class Rng(NamedTuple):
     """The common methods of NumPy's Generator. Its numbers follow from the run's seed and step alone."""
 
-    key: draws.Bits
-    drawn: Ints  # one number: how many this call has taken
+    latest: NDArray[np.uint64]  # one number: the bits last drawn, which are the key of the next
 
     def bits(self) -> draws.Bits:
-        self.drawn[0] += 1
-        return draws.draw(self.key, self.drawn[0])
+        self.latest[0] = bits = draws.draw(self.latest[0], 0)
+        return bits
 
     def random(self) -> float:
         return draws.uniform(self.bits())

@@ -32,7 +32,6 @@ class UserRule(Rule):
     names: Sequence[str]  # its TABLES
     learning: Learn
     choosing: Choose | None
-    path: str = ""  # of its file, if it has one
     built_in: ClassVar[bool] = False
 
     @property
@@ -139,7 +138,7 @@ class _Retrace:
     def again(self, context: UpdateContext) -> Trace:
         """The trace of the latest update; an empty one if that does not give the same table again."""
         before = context.memory.before.copy()
-        memory = context.memory._replace(tables=before[1:], before=before.copy(), drawn=np.zeros(1, np.int64))
+        memory = context.memory._replace(tables=before[1:], before=before.copy(), bits=np.zeros(1, np.uint64))
         if isinstance(memory, InterpretedMemory):
             memory = memory._replace(variables=memory.variables_before.copy())
         unused = np.zeros(context.q.shape, np.int64), np.zeros(0, WRITE), np.zeros(2, np.int64)

@@ -4,6 +4,7 @@ import shlex
 from collections.abc import Sequence
 from typing import Any
 
+from qtui.agents.algorithms import RULES
 from qtui.agents.defaults import defaults_for
 from qtui.agents.experiments.plan import COARSE, Plan, describe, typed
 from qtui.agents.experiments.results import Results
@@ -82,4 +83,5 @@ def options_for(base: Settings, wanted: Settings) -> list[str]:
     # More than one pass, since giving α or ε resets its decay.
     while (reached := base.changed(**changes)) != wanted:
         changes |= {n: getattr(wanted, n) for n in declared() if getattr(reached, n) != getattr(wanted, n)}
+    changes["algorithm"] = RULES[wanted.algorithm].path or wanted.algorithm
     return [word for name in declared() if name in changes for word in (flag_of(name), typed(changes[name]))]

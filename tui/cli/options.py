@@ -6,15 +6,18 @@ from typing import Any
 
 import click
 
+from qtui.agents.algorithms import USER_RULES
 from qtui.agents.run.history import BUDGET
 from qtui.agents.run.run import Run
 from qtui.agents.settings import declared, flag_of
 from qtui.agents.setups import Setup, set_up
 from qtui.agents.timeline.editable import EditableTimeline
 from qtui.agents.timeline.timeline import Timeline
+from qtui.agents.user_rules.naming import with_rules_loaded
 from qtui.envs.catalog import open_world, parse_option
 from qtui.envs.errors import InputError
 from qtui.envs.paths import typed_path
+from qtui.tui.terminal.messages import say
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
@@ -52,15 +55,19 @@ def setting_options(command: Callable[..., Any]) -> Callable[..., Any]:
     return preset(world_options(command))
 
 
-def given(settings: dict[str, Any]) -> dict[str, Any]:
-    return {name: value for name, value in settings.items() if value is not None}
+def given(settings: dict[str, Any], *, trusted: bool = True) -> dict[str, Any]:
+    """The settings that were typed. If they are `trusted`, any rule's file among them is loaded."""
+    typed = {name: value for name, value in settings.items() if value is not None}
+    return with_rules_loaded(typed, say) if trusted else typed
 
 
 def setup_from(
     world: str | None, preset: str | None, options: Iterable[str], *, trusted: bool = True, **settings: Any
 ) -> Setup:
     """What `setting_options` collected, checked."""
-    return set_up(world, preset, dict(map(parse_option, options)), given(settings), trusted=trusted)
+    return set_up(
+        world, preset, dict(map(parse_option, options)), given(settings, trusted=trusted), trusted=trusted
+    )
 
 
 def timeline_from(
@@ -114,10 +121,16 @@ def resumed(
             raise InputError(
                 f"{flag} starts a new run, and a saved run goes on as it was. Leave one of them out."
             )
-    named = None if world is None else open_world(world, chosen)
+    named, changes = None if world is None else open_world(world, chosen), given(settings)
     opened = open_run(typed_path(path), named=named, budget=budget) if path else open_last(named)
 
-    changed = opened.settings.changed(**given(settings))
+    if (
+        set(changes.get("algorithm", "").split(","))
+        & {side.settings.algorithm for side in opened.sides}
+        & set(USER_RULES)
+    ):
+        del changes["algorithm"]  # it was named so that the run could open
+    changed = opened.settings.changed(**changes)
     for name in ("seed", "initial_q"):
         if getattr(changed, name) != (saved := getattr(opened.settings, name)):
             raise InputError(
