@@ -26,7 +26,7 @@ Decay = Literal["constant", "inverse", "linear", "exponential"]
 
 # A user's rule is named by its file and a hash of its code, so that a name never changes its meaning.
 _USER_RULE = re.compile(r"[\w.-]{1,60}@[0-9a-f]{8}")
-_loaded_rules: list[str] = []
+LOADED_RULES: list[str] = []
 
 LEVEL_OF = {"epsilon-greedy": "epsilon", "boltzmann": "temperature", "noise": "noise"}
 LARGEST = 10**15  # of any count; it is exact as a float
@@ -136,13 +136,13 @@ def declared() -> Mapping[str, Declared]:
     hints = get_type_hints(Settings, include_extras=True)
     settings = {name: describe(hints[name]) for name in Settings.__struct_fields__}
     return settings | {
-        "algorithm": settings["algorithm"]._replace(choices=(*get_args(Algorithm), *_loaded_rules))
+        "algorithm": settings["algorithm"]._replace(choices=(*get_args(Algorithm), *LOADED_RULES))
     }
 
 
 def offer_rule(name: str) -> None:
     """Make a user's rule one of the choices of `algorithm`, and the latest version of its file."""
-    _loaded_rules[:] = [*(other for other in _loaded_rules if other != name), name]
+    LOADED_RULES[:] = [*(other for other in LOADED_RULES if other != name), name]
     declared.cache_clear()
 
 
@@ -153,7 +153,7 @@ def file_of_rule(name: str) -> str:
 def latest_version(name: str) -> str | None:
     """The latest of the loaded rules whose file is called this, or is that of this rule."""
     file = file_of_rule(name).lower()
-    return next((other for other in _loaded_rules[::-1] if file_of_rule(other).lower() == file), None)
+    return next((other for other in LOADED_RULES[::-1] if file_of_rule(other).lower() == file), None)
 
 
 def flag_of(name: str) -> str:
@@ -168,7 +168,7 @@ def parse(name: str, value: Any) -> Any:
     setting = declared()[name]
     text = str(value).strip()
     if name == "algorithm" and text not in get_args(Algorithm):
-        if known := text if text in _loaded_rules else latest_version(text):
+        if known := text if text in LOADED_RULES else latest_version(text):
             return known
         if file_of_rule(text).lower().endswith(".py"):
             raise InputError(f"{text} is not loaded. Name a rule's file with --algorithm when qtui starts.")

@@ -1,6 +1,8 @@
 import pytest
 from hypothesis import HealthCheck, settings
 
+from qtui.agents.settings import LOADED_RULES, declared
+
 settings.register_profile(
     "quick",
     derandomize=True,
@@ -18,3 +20,12 @@ def private_user_folders(tmp_path_factory, monkeypatch):
     home = tmp_path_factory.mktemp("user")
     for kind in ("STATE", "CONFIG", "DATA"):
         monkeypatch.setenv(f"XDG_{kind}_HOME", str(home / kind.lower()))
+
+
+@pytest.fixture(autouse=True)
+def no_rules_left_loaded():
+    """A rule that one test loads must not be a choice in the next."""
+    yield
+    if LOADED_RULES:
+        LOADED_RULES.clear()
+        declared.cache_clear()

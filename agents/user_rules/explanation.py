@@ -4,6 +4,7 @@ import math
 import traceback
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 from numbers import Real
 
 from qtui.agents.explain.explanation import TARGET, UPDATE
@@ -81,12 +82,16 @@ def fault_in(error: BaseException, trace: Trace, start: Place) -> tuple[Place, s
         numbers = [each for each in trace.executed if isinstance(each.result, Real)]
         suspects = [each for each in numbers if math.isnan(each.result)]
         suspects += [each for each in numbers if math.isinf(each.result) and each.statement.indexed]
-        if suspects:
+        # A NaN that was read from Q was put there by an earlier line.
+        if suspects and not any(
+            text.startswith("Q[") and written(value) == "nan" for text, value in suspects[0].leaves
+        ):
             statement, leaves, result = suspects[0]
             return (
                 statement.place,
                 f"{source_line('', statement.source, leaves, result).text}. Q must stay finite",
             )
-        writes = [each.statement.place for each in trace.executed if each.statement.name == "Q"]
+        earlier = takewhile(lambda each: not suspects or each is not suspects[0], trace.executed)
+        writes = [each.statement.place for each in earlier if each.statement.name == "Q"]
         return writes[-1] if writes else start, "a value of Q became NaN or infinite"
     return place_of(error) or start, described(error)
