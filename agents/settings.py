@@ -22,11 +22,15 @@ Algorithm = Literal[
     "dyna-q",
 ]
 ExplorationName = Literal["epsilon-greedy", "boltzmann", "noise"]
+Backups = Literal["synchronous", "in-place"]
 Decay = Literal["constant", "inverse", "linear", "exponential"]
 
 # A user's rule is named by its file and a hash of its code, so that a name never changes its meaning.
 _USER_RULE = re.compile(r"[\w.-]{1,60}@[0-9a-f]{8}")
 LOADED_RULES: list[str] = []
+
+POLICIES = "random", "optimal"
+TABLE_POLICY = re.compile(r"[\w.-]{1,40}:eJ[A-Za-z0-9+/]{8,}=*")  # a name, and the table itself, packed
 
 LEVEL_OF = {"epsilon-greedy": "epsilon", "boltzmann": "temperature", "noise": "noise"}
 LARGEST = 10**15  # of any count; it is exact as a float
@@ -54,6 +58,11 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     n_steps: Annotated[int, _about("n", "Rewards in an n-step return.", ge=1, le=1000)] = 4
     trace_decay: Annotated[float, _about("λ", "How slowly eligibility traces fade.", ge=0, le=1)] = 0.9
     planning_steps: Annotated[int, _about("planning", "Dyna-Q's replays per step.", ge=0, le=1000)] = 10
+    policy: Annotated[str, _about("policy", "The policy to evaluate, or a table's file.")] = "random"
+    backups: Annotated[Backups, _about("backups", "Whether a sweep reads its own new values.")] = (
+        "synchronous"
+    )
+    theta: Annotated[float, _about("θ", "Sweeps stop when no change is larger.", ge=0, le=1e9)] = 1e-9
     alpha_decay: Annotated[Decay, _about("α decay", "How α falls, once an episode.")] = "constant"
     alpha_floor: Annotated[float, _about("α floor", "The least that α decays to.", ge=0, le=1)] = 0.0
     exploration_decay: Annotated[Decay, _about("ε decay", "How ε, τ or the noise falls.")] = "constant"
@@ -96,6 +105,8 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     def __post_init__(self) -> None:
         if self.algorithm not in get_args(Algorithm) and not _USER_RULE.fullmatch(self.algorithm):
             raise unknown("algorithm", self.algorithm, get_args(Algorithm))
+        if self.policy not in POLICIES and not TABLE_POLICY.fullmatch(self.policy):
+            raise unknown("policy", self.policy[:40], POLICIES)
         if self.algorithm == "expected-sarsa" and self.exploration == "noise":
             raise InputError(
                 "Expected Sarsa needs each action's probability, and noise exploration has no formula "
@@ -135,6 +146,7 @@ def declared() -> Mapping[str, Declared]:
 
     hints = get_type_hints(Settings, include_extras=True)
     settings = {name: describe(hints[name]) for name in Settings.__struct_fields__}
+    settings["policy"] = settings["policy"]._replace(choices=POLICIES)
     return settings | {
         "algorithm": settings["algorithm"]._replace(choices=(*get_args(Algorithm), *LOADED_RULES))
     }
@@ -156,6 +168,11 @@ def latest_version(name: str) -> str | None:
     return next((other for other in LOADED_RULES[::-1] if file_of_rule(other).lower() == file), None)
 
 
+def shown(name: str, value: Any) -> Any:
+    """A setting's value as it is written for a person: a table policy by its name alone."""
+    return value.partition(":")[0] if name == "policy" else value
+
+
 def flag_of(name: str) -> str:
     """A setting's option on the command line."""
     return f"--{name.replace('_', '-')}"
@@ -172,6 +189,8 @@ def parse(name: str, value: Any) -> Any:
             return known
         if file_of_rule(text).lower().endswith(".py"):
             raise InputError(f"{text} is not loaded. Name a rule's file with --algorithm when qtui starts.")
+    if name == "policy" and TABLE_POLICY.fullmatch(text):
+        return text
     if setting.choices:
         choice = text.lower().replace("_", "-")
         if choice not in setting.choices:

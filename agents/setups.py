@@ -8,6 +8,7 @@ from qtui.agents.defaults import defaults_for
 from qtui.agents.presets import PRESETS
 from qtui.agents.run.history import BUDGET
 from qtui.agents.run.run import Run
+from qtui.agents.saving.policy_files import with_policy_read
 from qtui.agents.settings import Settings, parse
 from qtui.envs.catalog import open_world
 from qtui.envs.errors import unknown
@@ -54,7 +55,7 @@ def set_up(
     if lesson and (opened is None or (isinstance(world, str) and opened.name == lesson.world)):
         opened = open_world(lesson.world, {**lesson.options, **options}, trusted=trusted)
     opened = opened or open_world("corridor", options)
-    changes = changes or {}
+    changes = with_policy_read(changes or {}, opened, trusted=trusted)
     # A preset is the same lesson whatever the algorithm, so it takes no algorithm's defaults.
     algorithms = [parse("algorithm", changes["algorithm"])] if "algorithm" in changes and not lesson else []
     settings, episodes = defaults_for(opened, algorithms)

@@ -19,6 +19,8 @@ def is_used(name: str, settings: Settings | Mapping[str, Any]) -> bool:
     if name == "decay_episodes":
         return any(chosen[decay] in ("linear", "exponential") for decay in _DECAY_OF.values())
     users = users_of(name)
+    if name in ("policy", "backups", "theta") and not users:
+        return False
     return not users or any(chosen[kind] == choice for kind, choice in users)
 
 

@@ -12,7 +12,7 @@ import msgspec
 
 from qtui.agents.algorithms import RULES
 from qtui.agents.run.duel import other_algorithm
-from qtui.agents.settings import LARGEST, Settings, declared, parse
+from qtui.agents.settings import LARGEST, Settings, declared, parse, shown
 from qtui.agents.used_settings import is_used, users_of
 from qtui.envs.errors import InputError
 from qtui.envs.world import Floats, World
@@ -102,7 +102,7 @@ def describe(settings: Settings, names: Iterable[str]) -> str:
             return RULES[value].title if name == "algorithm" else str(value)
         if name == "max_steps" and not value:
             return "no step limit"
-        return f"{declared()[name].meta.title} {typed(value)}"
+        return f"{declared()[name].meta.title} {typed(shown(name, value))}"
 
     return ", ".join(map(one, names))
 

@@ -12,6 +12,7 @@ from qtui.agents.experiments.experiment import Experiment
 from qtui.agents.experiments.plan import Plan, decaying_over, duel, parse_list, variants_of
 from qtui.agents.experiments.results import Results
 from qtui.agents.presets import PRESETS
+from qtui.agents.saving.policy_files import read_policy
 from qtui.agents.settings import parse_count
 from qtui.agents.setups import set_up
 from qtui.agents.user_rules.naming import with_rules_loaded
@@ -60,6 +61,12 @@ def set_up_study(
         raise InputError(f"{preset} is set in {figure.world}. Leave out the world, or the preset.")
 
     given = {**(figure.settings if figure else {}), **(changes or {})}
+    if "policy" in given:
+        typed = given["policy"]
+        several = (
+            typed.split(",") if isinstance(typed, str) else typed if isinstance(typed, list) else [typed]
+        )
+        given["policy"] = [read_policy(policy, setup.world) for policy in several]
     lists = {name: parse_list(name, values) for name, values in given.items()}
     if "algorithm" not in lists and all(len(values) == 1 for values in lists.values()):
         lists |= duel(setup.settings)

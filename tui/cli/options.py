@@ -9,6 +9,7 @@ import click
 from qtui.agents.algorithms import USER_RULES
 from qtui.agents.run.history import BUDGET
 from qtui.agents.run.run import Run
+from qtui.agents.saving.policy_files import with_policy_read
 from qtui.agents.settings import declared, flag_of
 from qtui.agents.setups import Setup, set_up
 from qtui.agents.timeline.editable import EditableTimeline
@@ -51,13 +52,16 @@ def setting_options(command: Callable[..., Any]) -> Callable[..., Any]:
         command = click.option(*flags, name, metavar=metavar, help=f"{setting.meta.description}{choices}")(
             command
         )
+    in_place: Decorator = click.option("--in-place", is_flag=True, help="Short for --backups in-place.")
     preset: Decorator = click.option("--preset", metavar="NAME", help="A ready-made lesson; see `qtui list`.")
-    return preset(world_options(command))
+    return preset(world_options(in_place(command)))
 
 
 def given(settings: dict[str, Any], *, trusted: bool = True) -> dict[str, Any]:
     """The settings that were typed. If they are `trusted`, any rule's file among them is loaded."""
     typed = {name: value for name, value in settings.items() if value is not None}
+    if typed.pop("in_place", False):
+        typed["backups"] = "in-place"
     return with_rules_loaded(typed, say) if trusted else typed
 
 
@@ -130,7 +134,7 @@ def resumed(
         & set(USER_RULES)
     ):
         del changes["algorithm"]  # it was named so that the run could open
-    changed = opened.settings.changed(**changes)
+    changed = opened.settings.changed(**with_policy_read(changes, opened.world))
     for name in ("seed", "initial_q"):
         if getattr(changed, name) != (saved := getattr(opened.settings, name)):
             raise InputError(

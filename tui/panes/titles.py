@@ -1,13 +1,15 @@
 """Short names for runs and settings."""
 
 from qtui.agents.notation import number
-from qtui.agents.settings import Settings, declared
+from qtui.agents.settings import Settings, declared, shown
 from qtui.tui.panes.draw_context import DrawContext
 from qtui.tui.panes.side import Side
 
 
 def setting_text(name: str, value: object) -> str:
-    return f"{declared()[name].meta.title} {number(value) if isinstance(value, float) else value}"
+    return (
+        f"{declared()[name].meta.title} {number(value) if isinstance(value, float) else shown(name, value)}"
+    )
 
 
 def whose(context: DrawContext) -> str:
