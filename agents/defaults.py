@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
+from qtui.agents.exact.continuing import is_continuing
 from qtui.agents.exact.process import model_of
 from qtui.agents.settings import LARGEST_Q, Settings
 from qtui.envs.world import World
@@ -97,9 +98,21 @@ def _built_in(world: World) -> Defaults | None:
 def _by_kind(world: World) -> Defaults:
     if world.model is None:
         return Defaults(_LAKE.settings, 5_000, suit_all=True)
+    if world.is_graph:
+        return _without_a_map(world)
     if world.shape[0] > _SMALL:
         return _optimistic(world)
     return _LAKE if _slips(world) else Defaults({"alpha": 0.5, "gamma": 0.95, "epsilon": 0.3}, 5_000)
+
+
+def _without_a_map(world: World) -> Defaults:
+    """An MDP's rewards may be anywhere and of any size, so it is explored at random, for long enough."""
+    pairs = int(world.legal[world.acts].sum())
+    settings = _alpha(0.2, 0.001) | _epsilon(1.0, 0.1)
+    if is_continuing(world):
+        steps = min(max(1_000_000, 20_000 * pairs), 50_000_000)
+        return Defaults(settings | {"gamma": 0.9}, max(steps // world.time_limit, 100), suit_all=True)
+    return Defaults(settings | {"gamma": 0.99}, min(max(50_000, 1000 * pairs), 500_000), suit_all=True)
 
 
 def _optimistic(world: World) -> Defaults:

@@ -51,4 +51,6 @@ def state_name(world: World, state: int) -> str:
     place = world.place(state)
     if not place:
         return str(state)
+    if world.is_graph and not place.startswith("("):
+        return place
     return f"{state} {place}" if place.startswith("(") else f"{state} ({place})"

@@ -2,6 +2,7 @@
 
 from functools import lru_cache
 
+from qtui.agents.exact.continuing import is_continuing
 from qtui.agents.exact.policies import assess
 from qtui.agents.exact.routes import has_goal, shortest_path
 from qtui.agents.notation import counted, number
@@ -31,7 +32,7 @@ def why_not_learning(frame: Frame) -> str:
         return f"No reward seen yet, and exploration has decayed to {number(level)}."
     if world.model and world.model.stochastic and alpha >= _TOO_LARGE_AN_ALPHA:
         return f"α {number(alpha)} is too large for a stochastic world: values chase the latest outcome."
-    if world.model and assess(world, frame.q, 1).loops:
+    if world.model and assess(world, frame.q, 1).loops and not is_continuing(world):
         return LOOPS
     return ""
 

@@ -1,5 +1,6 @@
 """A test of the greedy policy: one episode to watch, and what many would show. Nothing is learned."""
 
+import math
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -36,6 +37,7 @@ class Trial(NamedTuple):
     margin: float = 0.0  # half the 95% interval of a sampled mean return
     cut_short: float = 0.0  # the share of episodes that the time limit ends
     best: "BestScore | None" = None
+    continuing: bool = False  # the task is not meant to end, and the policy does not end it
 
     @property
     def summary(self) -> str:
@@ -44,6 +46,16 @@ class Trial(NamedTuple):
     @property
     def result(self) -> str:
         last, total = self.path[-1], sum(move.reward for move in self.path)
+        if self.continuing:
+            steps = counted(round(self.mean_steps), "step")
+            return (
+                (
+                    f"the task goes on for ever. Over {steps}: mean return {number(self.mean_return)}, "
+                    f"or {number(self.mean_return / self.mean_steps)} a step."
+                )
+                if math.isfinite(self.mean_steps)
+                else "the task goes on for ever."
+            )
         if self.certain and self.loops:
             return "the greedy policy loops, and never ends an episode."
         if self.certain and not (last.terminated or last.truncated):
@@ -89,6 +101,7 @@ def try_greedy(world: World, q: Floats, settings: Settings, attempt: int = 0) ->
     """Ties are split evenly. Each `attempt` has random numbers of its own, apart from the run's."""
     # Imported late, since the first paint does not need the solver.
     from qtui.agents.exact.best_score import best_score
+    from qtui.agents.exact.continuing import is_continuing
     from qtui.agents.exact.policies import assess
     from qtui.agents.experiments.moments import Moments
 
@@ -98,16 +111,18 @@ def try_greedy(world: World, q: Floats, settings: Settings, attempt: int = 0) ->
         path = next(episodes)
         if world.model:
             exact = assess(world, q, settings.max_steps)
+            continuing = exact.loops and is_continuing(world)
             path = _one_lap(path) if exact.certain and exact.loops else path
             return Trial(
                 path,
-                exact.loops,
+                exact.loops and not continuing,
                 exact.certain,
                 exact.mean_return,
                 exact.mean_steps,
                 exact.success_rate,
                 cut_short=exact.cut_short,
                 best=best_score(world, settings.max_steps),
+                continuing=continuing,
             )
         returns, steps = [sum(move.reward for move in path)], len(path)
         while len(returns) < _LIVE_EPISODES and steps < _LIVE_STEPS:

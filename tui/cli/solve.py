@@ -15,7 +15,7 @@ from qtui.envs.errors import InputError
 from qtui.envs.world import Floats, Model, World
 from qtui.tui.cli.options import setup_from, world_options
 from qtui.tui.cli.printing import Line, paragraph, print_json, print_lines
-from qtui.tui.cli.table_print import ABRIDGED_ROWS, grid_lines, table_lines
+from qtui.tui.cli.table_print import ABRIDGED_ROWS, grid_lines, table_data, table_lines
 from qtui.tui.terminal.messages import say
 
 _QUICK_STATES = 1024  # past these, the best success rate takes longer than Q*
@@ -37,9 +37,8 @@ def command(name: str, gamma: str | None, options: tuple[str, ...], as_json: boo
         say(note)
     solution = solve(world, setup.settings.gamma)
     if as_json:
-        actions = [action.name for action in world.actions]
         about = {"world": world.title, "gamma": solution.gamma, "start_value": solution.start_value}
-        print_json(about | {"actions": actions, "q": solution.q})
+        print_json(about | table_data(world, solution.q))
     else:
         print_lines(_lines(world, world.model, solution))
 

@@ -1,10 +1,11 @@
 """A Q-table and its arrows, as lines to print."""
 
 import math
+from typing import Any
 
 import numpy as np
 
-from qtui.agents.notation import action_symbol, counted, state_name
+from qtui.agents.notation import action_symbol, counted
 from qtui.envs.world import CELL_NAMES, Floats, Ints, World
 from qtui.tui.cli.printing import Line, page, paragraph
 from qtui.tui.drawing.arrows import arrows, shown_actions, sign
@@ -12,11 +13,27 @@ from qtui.tui.drawing.canvas import TextRun
 from qtui.tui.drawing.numbers import fitted
 
 MOST_ROWS, ABRIDGED_ROWS = 100, 20
+_MOST_ACTIONS = 10
 _TALLEST_GRID = 64
 _VALUE_WIDTH = 8
 _LONGEST_NAME = 14
 _FILLED = {"#": "█", "C": "▒"}
 _LETTER_INKS = {"G": "good bold", "H": "hole"}
+
+
+def table_data(world: World, q: Floats) -> dict[str, Any]:
+    """The fields of `--json` that hold a table. `v` is each state's best value, or 0 with no action."""
+    states = range(world.shape[0])
+    data = {
+        "states": [world.place(state) or str(state) for state in states],
+        "actions": [action.name for action in world.actions],
+        "q": q,
+        "v": np.where(world.acts, np.fmax.reduce(q, axis=1), 0.0),
+    }
+    if world.own_actions:
+        own = [world.actions_in(state) if world.acts[state] else () for state in states]
+        data["state_actions"] = [[action.name for action in actions] for actions in own]
+    return data
 
 
 def table_lines(
@@ -30,6 +47,8 @@ def table_lines(
     states = list(range(count))
     if count > MOST_ROWS:
         states = sorted(np.lexsort((-interest, ~world.acts))[:ABRIDGED_ROWS].tolist())
+    if world.own_actions and not world.layout:
+        return _pair_lines(world, q, ranks, states) + _left_out(len(states), count, chosen_as)
     sheet, digits = page(0), len(str(states[-1]))
     places = {state: _clipped(world.place(state)) for state in states}
     place_width = max(map(sheet.measure, [*places.values(), "cell"])) if any(places.values()) else 0
@@ -59,18 +78,49 @@ def table_lines(
         for column in columns:
             text = fitted(q[state, column], _VALUE_WIDTH, decimals) if column < len(actions) else ""
             line.append((right(text, column), "key" if column in best else ""))
-        lines.append([*line, ("  " + arrows(world, state, ranks[state].tolist(), arrow_width), "accent")])
+        own = ", ".join(action.name for action in world.own_actions.get(state, ()))
+        shown = arrows(world, state, ranks[state].tolist(), arrow_width)
+        lines.append([*line, (f"  {shown}", "accent"), (own and f" ({own})", "faint")])
+    actions_shown = f"the first {len(columns)} of {width} actions" if len(columns) < width else ""
+    return lines + _left_out(len(states), count, chosen_as, actions_shown)
 
-    for state in [state for state in states if state in world.own_actions and world.acts[state]][:3]:
-        own = ", ".join(action.name for action in world.own_actions[state])
-        lines += paragraph(f"In state {state_name(world, state)} the columns are {own}.", "faint")
-    left_out = [
-        f"{len(states)} of {count:,} states, {chosen_as}" if len(states) < count else "",
-        f"the first {len(columns)} of {width} actions" if len(columns) < width else "",
+
+def _pair_lines(world: World, q: Floats, ranks: Floats, states: list[int]) -> list[Line]:
+    """A row for each state and action, of which the best come first if a state has many."""
+    measure, decimals = page(0).measure, _decimals(q[states])
+    rows = [("state", "action", "value", False)]
+    for state in states:
+        name, actions = _clipped(world.place(state) or str(state)), world.actions_in(state)
+        if not world.acts[state]:
+            rows.append((name, "", "end", False))
+            continue
+        best = shown_actions(world, state, ranks[state].tolist())
+        shown = sorted(np.argsort(-ranks[state, : len(actions)], kind="stable")[:_MOST_ACTIONS].tolist())
+        for action in shown:
+            value = fitted(q[state, action], _VALUE_WIDTH, decimals)
+            rows.append(
+                (name if action == shown[0] else "", _clipped(actions[action].name), value, action in best)
+            )
+        if len(shown) < len(actions):
+            rows.append(("", f"{len(actions) - len(shown)} more", "", False))
+    state_width, action_width = (max(map(measure, names)) + 2 for names in [*zip(*rows, strict=True)][:2])
+    return [
+        [
+            (name + " " * (state_width - measure(name)), "muted" if index else "bold"),
+            (
+                action + " " * (action_width - measure(action)) + value.rjust(_VALUE_WIDTH),
+                "key" if is_best else "" if index else "bold",
+            ),
+            ("  ◀" if is_best else "", "accent"),
+        ]
+        for index, (name, action, value, is_best) in enumerate(rows)
     ]
-    if shown := " and ".join(filter(None, left_out)):
-        lines += paragraph(f"Shown: {shown}. --json has them all.", "faint")
-    return lines
+
+
+def _left_out(shown: int, count: int, chosen_as: str, actions_shown: str = "") -> list[Line]:
+    parts = f"{shown} of {count:,} states, {chosen_as}" if shown < count else "", actions_shown
+    text = " and ".join(filter(None, parts))
+    return paragraph(f"Shown: {text}. --json has them all.", "faint") if text else []
 
 
 def _clipped(name: str) -> str:

@@ -11,7 +11,7 @@ from qtui.agents.settings import LEVEL_OF, Settings, declared
 from qtui.agents.timeline.breakpoints import Hit
 from qtui.agents.timeline.frame import Frame
 from qtui.tui.cli.printing import Line, page, paragraph
-from qtui.tui.cli.table_print import grid_lines, table_lines
+from qtui.tui.cli.table_print import grid_lines, table_data, table_lines
 
 _ROLE_INKS = {"plain": ""}
 
@@ -86,6 +86,5 @@ def as_data(frame: Frame, seconds: float, hit: Hit | None) -> dict[str, Any]:
         }
         | {"best": trial.best and trial.best._asdict()},
         "breakpoint": hit and {"step": hit.step, "conditions": hit.conditions, "update": update},
-        "actions": [action.name for action in frame.world.actions],
-        "q": frame.q,
+        **table_data(frame.world, frame.q),
     }
