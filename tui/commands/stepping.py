@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from qtui.agents.settings import parse_count
 from qtui.envs.errors import InputError
 from qtui.tui.debugger.debugger import Debugger
-from qtui.tui.debugger.scene import Activity
+from qtui.tui.debugger.scene import TIME_LAPSE, Activity
 from qtui.tui.debugger.source import Order
 from qtui.tui.screens.command import Group, Power
 
@@ -109,6 +109,11 @@ def faster(screen: MainScreen) -> None:
 @GROUP.command("minus", "slower")
 def slower(screen: MainScreen) -> None:
     screen.source.do(lambda debugger: debugger.change_speed(-1))
+
+
+@GROUP.command("greater_than_sign", "time-lapse, as at first", shown_as=">")
+def time_lapse(screen: MainScreen) -> None:
+    screen.source.do(lambda debugger: debugger.set_speed(TIME_LAPSE))
 
 
 @GROUP.command("t", "test the greedy policy", hint="test", rank=7)

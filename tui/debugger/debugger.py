@@ -14,6 +14,7 @@ from qtui.agents.presets import PRESETS
 from qtui.agents.run.duel import runs_in
 from qtui.agents.run.run import Run
 from qtui.agents.settings import LARGEST
+from qtui.agents.setups import episodes_for
 from qtui.agents.timeline.breakpoints import Hit
 from qtui.agents.timeline.editable import EditableTimeline
 from qtui.agents.timeline.frame import Frame
@@ -24,6 +25,7 @@ from qtui.tui.debugger.pace import Pace
 from qtui.tui.debugger.scene import (
     FULL_SPEED,
     SPEEDS,
+    TIME_LAPSE,
     USUAL_SPEED,
     Activity,
     Notice,
@@ -31,8 +33,10 @@ from qtui.tui.debugger.scene import (
     Scene,
     TestMove,
 )
+from qtui.tui.debugger.time_lapse import TimeLapse
 
 _TURN = 0.012  # seconds of learning between looks at the keys
+_WORTH_COMPILING = 2000  # steps a second, which a time-lapse may never reach
 _TEST_SECONDS, _TEST_STEP_SECONDS = 2.5, 0.12  # at most, in all and for each step
 
 Result = TypeVar("Result")
@@ -51,13 +55,14 @@ class Debugger:
     gives_way = True  # whether another command may cancel the job under way
 
     def __init__(
-        self, timeline: Timeline, speed: float = USUAL_SPEED, clock: Callable[[], float] = perf_counter
+        self, timeline: Timeline, speed: float = TIME_LAPSE, clock: Callable[[], float] = perf_counter
     ) -> None:
         self.speed, self._clock = speed, clock
         self.activity = Activity.PAUSED
         self.notice = Notice(" ".join(timeline.world.notes))
         self.inside: PartialUpdate | None = None
-        self._pace = Pace(speed, clock())
+        self._pace = Pace(USUAL_SPEED, clock())
+        self._time_lapse: TimeLapse | None = None  # the one under way
         self._test: deque[tuple[TestMove, ...]] = deque()
         self._after_test = Activity.PAUSED, Notice()
         self._attempts = 0
@@ -95,6 +100,27 @@ class Debugger:
         """An update that is only half shown has not happened."""
         return self.inside.before.step if self.inside else self.timeline.step
 
+    @property
+    def last_episode(self) -> int:
+        """The one after which running stops for a test: a preset's, or a time-lapse's. 0 if there is none."""
+        if self.activity is Activity.RUNNING and self._time_lapse:
+            last = self._time_lapse.last_episode
+        else:
+            last = PRESETS[self.preset].episodes if self.preset in PRESETS else 0
+        return last if self.timeline.episodes < last else 0
+
+    def _time_lapse_from_here(self) -> TimeLapse:
+        """A run is paced to its default length. Anything else, or a run past that, begins slowly here."""
+        run = self.run
+        last = episodes_for(run.world, self.preset, run.settings.algorithm) if run else 0
+        return TimeLapse(0, last) if self.timeline.episodes < last else TimeLapse(self.timeline.step)
+
+    def _speed_now(self) -> float:
+        if self.speed != TIME_LAPSE:
+            return self.speed
+        under_way = self._time_lapse if self.activity is Activity.RUNNING else None
+        return (under_way or self._time_lapse_from_here()).speed(self.timeline.step, self.timeline.episodes)
+
     def keep(self) -> None:
         """Have the timeline kept for `--last`, as it is shown."""
         if self.autosave and self.editable:
@@ -107,7 +133,9 @@ class Debugger:
         return Scene(
             latest=self.timeline.frame(),
             activity=self.activity,
-            speed=self.speed,
+            speed=self._speed_now(),
+            time_lapse=self.speed == TIME_LAPSE,
+            last_episode=self.last_episode,
             rate=self._pace.rate,
             inside=self.inside,
             test=self._test[0] if self._test else (),
@@ -148,10 +176,14 @@ class Debugger:
         with suppress(Cancelled):
             self._advance(steps, LARGEST, take_turns)
         self._pace.reached(self.timeline.step, self._clock())
+        if self._time_lapse and self.activity is Activity.RUNNING:
+            before = self._pace.speed
+            self._pace.change_to(self._speed_now())
+            if self.editable and before < _WORTH_COMPILING <= self._pace.speed:
+                self.editable.warm_up()
 
     def _advance(self, steps: int, episodes: int, progress: Progress) -> None:
-        lesson = PRESETS.get(self.preset)
-        last = lesson.episodes if lesson and self.timeline.episodes < lesson.episodes else LARGEST
+        last = self.last_episode or LARGEST
         try:
             hit = self.timeline.advance(
                 steps=steps, episodes=min(episodes, last - self.timeline.episodes), progress=progress
@@ -188,8 +220,10 @@ class Debugger:
 
     def _set_going(self, activity: Activity) -> None:
         self.activity, self.inside = activity, None
-        self._pace = Pace(FULL_SPEED if activity is Activity.CONTINUING else self.speed, self._clock())
-        if self.editable and self._pace.speed > USUAL_SPEED:
+        lapses = activity is Activity.RUNNING and self.speed == TIME_LAPSE
+        self._time_lapse = self._time_lapse_from_here() if lapses else None
+        self._pace = Pace(FULL_SPEED if activity is Activity.CONTINUING else self._speed_now(), self._clock())
+        if self.editable and self._pace.speed > (_WORTH_COMPILING if self.speed == TIME_LAPSE else USUAL_SPEED):
             self.editable.warm_up()
 
     def settle(self) -> None:
@@ -222,8 +256,12 @@ class Debugger:
         self._set_going(Activity.RUNNING)
 
     def change_speed(self, direction: int) -> None:
-        beyond = [speed for speed in SPEEDS[::direction] if (speed - self.speed) * direction > 0]
-        self.speed = beyond[0] if beyond else self.speed
+        """Hold the next fixed speed, up or down."""
+        now = self._speed_now()
+        self.set_speed(next((speed for speed in SPEEDS[::direction] if (speed - now) * direction > 0), now))
+
+    def set_speed(self, speed: float) -> None:
+        self.speed = speed
         if self.activity is Activity.RUNNING:
             self._set_going(Activity.RUNNING)
 

@@ -15,14 +15,20 @@ class Pace:
 
     def __init__(self, speed: float, now: float) -> None:
         self.speed = speed
-        self.next_at = now
+        self.next_at = self._asked_at = now
         self._owed_since = now - 1 / speed
         self._marks: deque[tuple[float, int]] = deque()
+
+    def change_to(self, speed: float) -> None:
+        """Go on at another speed, owing as many steps as before."""
+        self._owed_since = self._asked_at - (self._asked_at - self._owed_since) * self.speed / speed
+        self.speed = speed
 
     def due(self, now: float) -> int:
         """How many steps to take now."""
         if self.speed == FULL_SPEED:
             return LARGEST
+        self._asked_at = now
         self._owed_since = max(self._owed_since, now - max(_LONGEST_ARREARS, 1.5 / self.speed))
         steps = int((now - self._owed_since) * self.speed + 1e-6)
         self._owed_since += steps / self.speed

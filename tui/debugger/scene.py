@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 FULL_SPEED = math.inf
 SPEEDS = (1, 2, 5, 10, 30, 100, 300, 1000, 10_000, 100_000, FULL_SPEED)
+TIME_LAPSE = 0.0  # in place of a fixed speed
 USUAL_SPEED = 10
 _FASTEST_TO_FOLLOW = 100
 
@@ -60,7 +61,9 @@ class Scene:
 
     latest: Frame
     activity: Activity = Activity.PAUSED
-    speed: float = USUAL_SPEED
+    speed: float = USUAL_SPEED  # in a time-lapse, the one of the moment
+    time_lapse: bool = False
+    last_episode: int = 0  # the one that running will stop after, if any
     rate: float = 0.0  # measured, in steps a second
     inside: PartialUpdate | None = None
     test: tuple[TestMove, ...] = ()  # for each run, while a test is on show

@@ -6,22 +6,23 @@ from qtui.agents.scripts.timeline.run import ScriptRun
 from qtui.agents.timeline.breakpoints import Hit
 from qtui.envs.errors import InputError
 from qtui.tui.debugger.debugger import Debugger
-from qtui.tui.debugger.scene import FULL_SPEED, USUAL_SPEED, Activity, Notice, Scene
+from qtui.tui.debugger.scene import TIME_LAPSE, Activity, Notice, Scene
 
 _LISTEN_EVERY = 0.1  # seconds
+_FLAT_OUT = 100_000  # steps a second, which few scripts reach
 _FRAME_AT_FULL_SPEED = 0.25  # seconds; painting takes Python's lock from the script
 
 
 class ScriptDebugger(Debugger):
     """A `Debugger` that also waits for a script, and passes on its questions."""
 
-    def __init__(self, script: ScriptRun, speed: float = USUAL_SPEED) -> None:
+    def __init__(self, script: ScriptRun, speed: float = TIME_LAPSE) -> None:
         super().__init__(script, speed)
         self.script, self.notice = script, Notice()
         self._interrupted = Activity.PAUSED  # by a question
 
     def frame_seconds(self) -> float:
-        flat_out = self.activity.moving and self._pace.speed == FULL_SPEED
+        flat_out = self.activity.moving and self._pace.speed >= _FLAT_OUT
         return _FRAME_AT_FULL_SPEED if flat_out else 0.0
 
     def scene(self) -> Scene:

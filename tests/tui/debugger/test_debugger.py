@@ -8,19 +8,7 @@ from qtui.tui.debugger import run_edits
 from qtui.tui.debugger.debugger import Debugger
 from qtui.tui.debugger.scene import FULL_SPEED, Activity
 
-
-class Clock:
-    now = 0.0
-
-    def __call__(self):
-        return self.now
-
-
-def run_for(debugger, clock, seconds):
-    end = clock.now + seconds
-    while (wait := debugger.wait()) is not None and clock.now + wait < end:
-        clock.now += wait
-        debugger.work()
+from support.clocks import Clock, run_for
 
 
 @pytest.mark.parametrize("speed", [1, 10, 300])

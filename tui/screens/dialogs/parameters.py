@@ -17,6 +17,7 @@ from qtui.tui.screens.dialogs.field import Field, caught_up
 from qtui.tui.screens.dialogs.switch import Switch
 
 _SIDES = "both runs", "the left run", "the right run"
+_ROWS_AROUND = 12  # the rest of the dialog, and a margin
 
 
 class Parameters(Dialog[list[Settings]]):
@@ -26,8 +27,12 @@ class Parameters(Dialog[list[Settings]]):
     Parameters Grid {
         grid-size: 4; grid-columns: 13 1fr 13 1fr; grid-rows: 1; grid-gutter: 0 1; height: auto; margin: 1 0;
     }
-    Parameters Label { width: 100%; text-align: right; }
-    Parameters .unused { color: $text-muted; text-style: dim italic; }
+    Parameters Label { width: 100%; text-align: right; color: $primary; }
+    Parameters Field.-textual-compact { padding: 0 0 0 2; }
+    Parameters Field:blur, Parameters Switch:blur { background: $background; }
+    Parameters .unused:blur { color: $text-muted; text-style: dim italic; }
+    Parameters.roomy Grid { grid-gutter: 1 1; }
+    Parameters.roomy Field:blur, Parameters.roomy Switch:blur { background: $surface; }
     Parameters .about { height: 2; }
     Parameters HorizontalGroup { align-horizontal: right; }
     Parameters Button { margin-left: 2; min-width: 10; }
@@ -76,6 +81,10 @@ class Parameters(Dialog[list[Settings]]):
     def on_mount(self) -> None:
         self.set_focus(self._fields[self._first])
 
+    def on_resize(self, event: events.Resize) -> None:
+        """Fields have a background only where there is room for a gap between them."""
+        self.set_class(event.size.height >= len(self._fields) + _ROWS_AROUND, "roomy")
+
     def on_descendant_focus(self, event: events.DescendantFocus) -> None:
         self._describe()
 
@@ -90,8 +99,9 @@ class Parameters(Dialog[list[Settings]]):
         rule, name = RULES[self._fields["algorithm"].value], self.focused.id if self.focused else None
         form = {name: field.value for name, field in self._fields.items()}
         unused = {other for other in form if not is_used(other, form)}
-        for other in self._fields:
-            self.query_one(f"#{other}-label").set_class(other in unused, "unused")
+        for other, field in self._fields.items():
+            for widget in (field, self.query_one(f"#{other}-label")):
+                widget.set_class(other in unused, "unused")
         if name in self._fields:
             setting = declared()[name]
             about = (

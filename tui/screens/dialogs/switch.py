@@ -33,7 +33,7 @@ class Switch(Widget, can_focus=True):
         self._choices, self.value = choices, value
 
     def render(self) -> Content:
-        return Content(f"<{self.value.center(self.size.width - 2)}>")
+        return Content(f"< {self.value} >")
 
     def on_key(self, event: events.Key) -> None:
         self._turn(
