@@ -9,7 +9,6 @@ from qtui.tui.drawing.palette import Depth, palette_for
 def theme_for(dark: bool, depth: Depth) -> Theme:
     colours = _colours(dark, depth)
     variables = {"block-cursor-foreground": colours["paper"], "text-muted": colours["muted"]}
-    variables["backdrop"] = "transparent" if depth == "none" else f"{colours['paper']} 60%"
     if not palette_for(dark, depth).rich_colours:  # Textual's blends would round to the background
         variables |= {
             "input-selection-background": colours["accent"],

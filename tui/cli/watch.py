@@ -16,6 +16,7 @@ from qtui.agents.settings import parse_count
 from qtui.envs.errors import InputError
 from qtui.tui.cli.main import SUBCOMMANDS
 from qtui.tui.cli.options import break_option, load_option, resumed, setting_options, timeline_from
+from qtui.tui.debugger.scene import TIME_LAPSE
 
 _OBJECTS_AT_START = 500_000  # imports leave no garbage, and looking for it is a tenth of the start
 _EPILOG = "\b\nCommands, each with its own --help:\n" + "\n".join(
@@ -24,6 +25,8 @@ _EPILOG = "\b\nCommands, each with its own --help:\n" + "\n".join(
 
 
 def parse_speed(text: str) -> float:
+    if text.strip().lower() == "time-lapse":
+        return TIME_LAPSE
     if text.strip().lower() in ("max", "full"):
         return math.inf
     with suppress(InputError):
@@ -50,7 +53,12 @@ def app_options(command: Callable[..., Any]) -> Callable[..., Any]:
     """How the app starts."""
     options = [
         click.option("--run", "running", is_flag=True, help="Start running."),
-        click.option("--speed", default="10", metavar="N|max", help="Steps a second."),
+        click.option(
+            "--speed",
+            default="time-lapse",
+            metavar="N|max",
+            help="Hold this many steps a second. The default is a time-lapse.",
+        ),
         break_option,
         click.option("--ascii", "ascii_only", is_flag=True, help="Use no characters beyond ASCII."),
         click.option("--light", is_flag=True, help="Start in the light theme."),

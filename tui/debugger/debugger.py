@@ -223,7 +223,9 @@ class Debugger:
         lapses = activity is Activity.RUNNING and self.speed == TIME_LAPSE
         self._time_lapse = self._time_lapse_from_here() if lapses else None
         self._pace = Pace(FULL_SPEED if activity is Activity.CONTINUING else self._speed_now(), self._clock())
-        if self.editable and self._pace.speed > (_WORTH_COMPILING if self.speed == TIME_LAPSE else USUAL_SPEED):
+        if self.editable and self._pace.speed > (
+            _WORTH_COMPILING if self.speed == TIME_LAPSE else USUAL_SPEED
+        ):
             self.editable.warm_up()
 
     def settle(self) -> None:

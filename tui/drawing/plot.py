@@ -1,4 +1,4 @@
-"""Line plots with axes, from four rows up, in braille or in ASCII."""
+"""Line plots with axes, from four rows up, in braille, blocks or ASCII."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -9,11 +9,16 @@ import numpy as np
 from qtui.envs.world import Floats, Ints
 from qtui.tui.drawing.canvas import Canvas
 from qtui.tui.drawing.numbers import short
-from qtui.tui.drawing.palette import SERIES
+from qtui.tui.drawing.palette import HEAT_LEVELS, SERIES
 
 _ACROSS, _DOWN = 2, 4  # dots in a cell
 _BRAILLE_BITS = np.array([[1, 8], [2, 16], [4, 32], [64, 128]])
+_QUARTER_BITS = np.array([[1, 2], [1, 2], [4, 8], [4, 8]])
+_QUARTERS = " ▘▝▀▖▌▞▛▗▚▐▜▄▙▟█"
+_ROWS_FOR_BLOCKS = 7  # with fewer, quarter blocks are too coarse
+_MARGIN = 4  # the least, for the labels of heights
 _HUGE = 1e200
+_EIGHTHS = " ▁▂▃▄▅▆▇█"
 _ASCII_HEIGHTS = "'-._"
 _ASCII_MARKS = "*o+x%@"
 
@@ -35,11 +40,13 @@ def draw_plot(
     level: float | None = None,
     x_range: tuple[float, float] | None = None,
     y_range: tuple[float, float] | None = None,
+    filled: bool = False,
     on_click: Callable[[float], str] | None = None,
 ) -> None:
     """Draw lines with their axes.
 
     `level` is a dotted line to compare with. Lines leave the plot where they leave `y_range`.
+    A single line may be `filled` below, where the canvas has shades.
     """
     values = np.concatenate([*(line.y for line in series), [np.nan if level is None else level]])
     values = values[np.isfinite(values)]
@@ -69,20 +76,37 @@ def draw_plot(
         for edge in line.band or ():
             _stamp(area, *dots(line.x, edge), "faint", ".")
     for index, line in enumerate(series):
+        if filled and len(series) == 1 and area.shaded and not area.ascii_only:
+            middles = np.linspace(left, right, area.width)
+            _fill_below(area, (np.interp(middles, line.x, line.y) - bottom) / (top - bottom))
+            continue
         columns, rows = dots(line.x, line.y)
+        # A line of single dots is faint, but between bands anything bolder is crowded.
+        bold = not (line.band or area.ascii_only)
+        solid = bold and area.height >= _ROWS_FOR_BLOCKS
+        if bold and not solid:
+            columns, rows = np.tile(columns, 2), np.concatenate([rows, np.abs(rows - 1)])
         # Every other line is dashed, so that colour is not the only cue.
-        drawn = (columns % 4 < 3) | (index % 2 == 0) | (len(columns) < 8)
+        drawn = (columns % 8 < 6 if solid else columns % 4 < 3) | (index % 2 == 0) | (len(columns) < 8)
         mark = _ASCII_MARKS[index % SERIES] if len(series) > 1 else ""
-        _stamp(area, columns[drawn], rows[drawn], f"series{index % SERIES}", mark)
+        _stamp(area, columns[drawn], rows[drawn], f"series{index % SERIES}", mark, solid=solid)
     if on_click:
         area.on_click(lambda x, y: on_click(left + (right - left) * x / (area.width - 1)))
+
+
+def draw_empty_plot(canvas: Canvas, x_label: str, text: str) -> None:
+    """Bare axes, with a text that says what will be there."""
+    for row in range(canvas.height - 1):
+        canvas.write(_MARGIN, row, "│", "faint")
+    _draw_x_axis(canvas.part(_MARGIN, canvas.height - 1), x_label)
+    canvas.part(_MARGIN + 1, 0).write_centred((canvas.height - 2) // 2, text, "muted")
 
 
 def legend(canvas: Canvas, series: Sequence[Series]) -> list[tuple[str, str]]:
     """Runs that name the lines."""
     runs = []
     for index, line in enumerate(series):
-        sample = _ASCII_MARKS[index % SERIES] * 2 if canvas.ascii_only else "⠒⠂" if index % 2 else "⠒⠒"
+        sample = _ASCII_MARKS[index % SERIES] * 2 if canvas.ascii_only else "╍╍" if index % 2 else "━━"
         runs.append((f"{sample} {line.label}  ", f"series{index % SERIES}"))
     return runs
 
@@ -103,16 +127,20 @@ def _draw_axes(canvas: Canvas, across: tuple[float, float], up: tuple[float, flo
         {rows // 2: up[1] + (up[0] - up[1]) * (rows // 2) / (rows - 1)} if rows >= 7 else {}
     )
     labels = {row: short(value) for row, value in heights.items()}
-    margin = max(4, *map(len, labels.values()))
+    margin = max(_MARGIN, *map(len, labels.values()))
     for row in range(rows):
         canvas.write(0, row, labels.get(row, "").rjust(margin), "muted")
         canvas.write(margin, row, "┤" if row in labels else "│", "faint")
     axis = canvas.part(margin, rows)
-    axis.write(0, 0, "└" + "─" * axis.width, "faint")
+    _draw_x_axis(axis, x_label)
     axis.write(1, 0, f"{short(across[0])} ", "muted")
     axis.write_right(0, f" {short(across[1])}", "muted")
-    axis.write_centred(0, f" {x_label} ", "muted")
     return canvas.part(margin + 1, 0, height=rows)
+
+
+def _draw_x_axis(axis: Canvas, label: str) -> None:
+    axis.write(0, 0, "└" + "─" * axis.width, "faint")
+    axis.write_centred(0, f" {label} ", "muted")
 
 
 def _joined(across: Floats, down: Floats) -> tuple[Ints, Ints]:
@@ -127,14 +155,25 @@ def _joined(across: Floats, down: Floats) -> tuple[Ints, Ints]:
     ).round().astype(np.int64)
 
 
-def _stamp(area: Canvas, columns: Ints, rows: Ints, ink: str, ascii_mark: str) -> None:
+def _fill_below(area: Canvas, heights: Floats) -> None:
+    """Columns of blocks, brightest at the top. A height is a share of the area's."""
+    eighths = np.maximum(np.clip(np.nan_to_num(heights), 0, 1) * 8 * area.height, 1).round().astype(int)
+    for above in range(area.height):
+        blocks = "".join(_EIGHTHS[count] for count in np.clip(eighths - 8 * above, 0, 8))
+        level = HEAT_LEVELS - 1 - 4 * (area.height - 1 - above) // area.height
+        area.write(0, area.height - 1 - above, blocks, f"heat{level} edge")
+
+
+def _stamp(
+    area: Canvas, columns: Ints, rows: Ints, ink: str, ascii_mark: str, *, solid: bool = False
+) -> None:
+    bit_of = _QUARTER_BITS if solid else _BRAILLE_BITS
     cells = np.zeros((area.height, area.width), np.int64)
-    np.bitwise_or.at(
-        cells, (rows // _DOWN, columns // _ACROSS), _BRAILLE_BITS[rows % _DOWN, columns % _ACROSS]
-    )
+    np.bitwise_or.at(cells, (rows // _DOWN, columns // _ACROSS), bit_of[rows % _DOWN, columns % _ACROSS])
     for y, x in np.argwhere(cells).tolist():
         bits = int(cells[y, x])
-        area.write(x, y, (ascii_mark or _by_height(bits)) if area.ascii_only else chr(0x2800 + bits), ink)
+        character = _QUARTERS[bits] if solid else chr(0x2800 + bits)
+        area.write(x, y, (ascii_mark or _by_height(bits)) if area.ascii_only else character, ink)
 
 
 def _by_height(bits: int) -> str:

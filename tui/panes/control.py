@@ -16,23 +16,25 @@ from qtui.tui.panes.tabs.curve import sparkline
 from qtui.tui.panes.titles import setting_text
 from qtui.tui.panes.view_state import act
 
-# Label, command, and how readily it gives way when there is no room.
+# Label (the word beside its key on the last line), command, and how readily it gives way for room.
 _BUTTONS = (
-    ("Back", "previous", 3),
-    ("Into", "step_into", 1),
-    ("Step", "next", 0),
+    ("Step into", "step_into", 0),
+    ("Next", "next", 0),
+    ("Back", "previous", 2),
     ("Episode", "finish_episode", 0),
     ("Test", "test", 0),
-    ("Reset", "reset", 0),
-    ("World", "choose_world", 2),
+    ("Reset", "reset", 1),
+    ("World", "choose_world", 3),
 )
 
+_SPEED_WIDTH = 18
 _ROOM_FOR_ALL = 80  # columns for both algorithms and the initial Q
 
 
 def draw_control(canvas: Canvas, context: DrawContext, allowed: Callable[[str], bool]) -> None:
     """`allowed` says which commands this viewer has."""
     inside = canvas.box("Control", _status(context.scene), focused=context.view_state.pane == "control")
+    _draw_progress(canvas, context.scene)
     gap = 2 if inside.height >= 19 else 1
     if allowed("run_or_pause"):
         _draw_buttons(inside.part(1, 0, inside.width - 2, 1), context, allowed)
@@ -54,10 +56,25 @@ def _status(scene: Scene) -> str:
     ahead = scene.latest.furthest - scene.latest.step
     parts = [
         ending_word(scene.script) or scene.activity,
-        f"{short(scene.rate)} steps/s" if scene.moving and scene.rate else "",
+        f"{short(float(f'{scene.rate:.2g}'))} steps/s" if scene.moving and scene.rate else "",
         f"{counted(ahead, 'step')} in the past" if ahead > 0 and not scene.inside else "",
     ]
     return " · ".join(filter(None, parts))
+
+
+def _draw_progress(canvas: Canvas, scene: Scene) -> None:
+    """Along the top border, while running towards a last episode."""
+    if scene.moving and scene.last_episode:
+        done = scene.latest.cursor.episodes / scene.last_episode
+        canvas.write(12, 0, "━" * int(done * (canvas.width - 42)), "accent")
+
+
+def _speed_text(scene: Scene) -> str:
+    if scene.time_lapse:
+        return "time-lapse"
+    if scene.speed == FULL_SPEED:
+        return "full speed"
+    return f"{short(scene.speed).replace('000', 'k')} step{'' if scene.speed == 1 else 's'}/s"
 
 
 def _button(canvas: Canvas, x: int, label: str, command: str, ink: str = "button") -> int:
@@ -65,22 +82,17 @@ def _button(canvas: Canvas, x: int, label: str, command: str, ink: str = "button
 
 
 def _draw_buttons(canvas: Canvas, context: DrawContext, allowed: Callable[[str], bool]) -> None:
-    speed = context.scene.speed
-    text = (
-        "full speed"
-        if speed == FULL_SPEED
-        else f"{short(speed).replace('000', 'k')} step{'' if speed == 1 else 's'}/s"
-    )
     x = _button(canvas, 0, "Pause" if context.scene.moving else " Run ", "run_or_pause", "chosen")
     buttons = [button for button in _BUTTONS if allowed(button[1])]
-    while x + sum(len(label) + 3 for label, _, _ in buttons) + 18 > canvas.width and any(
+    while x + sum(len(label) + 3 for label, _, _ in buttons) + _SPEED_WIDTH > canvas.width and any(
         rank for *_, rank in buttons
     ):
         buttons.remove(max(buttons, key=lambda button: button[2]))
     for label, command, _ in buttons:
         x = _button(canvas, x, label, command)
-    x = _button(canvas, max(x, min(canvas.width - 18, x + 4)), "-", "slower") - 1
-    _button(canvas, canvas.write(x, 0, text.center(12)), "+", "faster")
+    x = _button(canvas, max(x, min(canvas.width - _SPEED_WIDTH, x + 4)), "-", "slower") - 1
+    x = canvas.button(x, 0, [(_speed_text(context.scene).center(12), "")], act("time_lapse"))
+    _button(canvas, x, "+", "faster")
 
 
 def _draw_settings(canvas: Canvas, context: DrawContext) -> None:

@@ -2,8 +2,11 @@
 
 import math
 
+import numpy as np
+
 from qtui.agents.greedy import preferred_actions
 from qtui.agents.notation import number
+from qtui.agents.timeline.frame import Frame
 from qtui.tui.debugger.insight import Insight
 from qtui.tui.drawing.canvas import Canvas, TextRun
 from qtui.tui.panes.draw_context import DrawContext
@@ -39,9 +42,18 @@ def _greedy(insight: Insight, timed: str) -> list[TextRun]:
     for value, in_time in zip(insight.greedy, insight.in_time or insight.greedy, strict=True):
         late = in_time < value - _NOTICEABLE * abs(value)
         optimal = insight.best is not None and math.isclose(value, insight.best, rel_tol=1e-9)
-        runs += [(" v " if runs else "", ""), (_value(value), "good" if optimal and not late else "")]
+        text = "loops" if value == -math.inf else _value(value)
+        runs += [(" v " if runs else "", "muted"), (text, "good" if optimal and not late else "")]
         runs.append((timed.format(_value(in_time)) if late else "", "muted"))
     return runs
+
+
+def _still_blank(frame: Frame) -> bool:
+    """Whether the greedy policy is still mostly a random walk, whose value would only puzzle."""
+    if frame.cursor.episodes or (frame.step and frame.agent is None):
+        return False
+    with_arrows = np.count_nonzero(preferred_actions(frame.q, frame.world.legal).any(axis=1))
+    return bool(2 * with_arrows < np.count_nonzero(frame.world.acts))
 
 
 def _verdicts(context: DrawContext) -> list[list[TextRun]]:
@@ -52,7 +64,7 @@ def _verdicts(context: DrawContext) -> list[list[TextRun]]:
     if not insight.greedy:
         return []
     best = "diverges" if insight.best is None else _value(insight.best)
-    if not frame.step and not any(preferred_actions(side.q, side.world.legal).any() for side in frame.sides):
+    if all(_still_blank(side) for side in frame.sides):
         return [[("best possible value ", "muted"), (best, "")], [("best ", "muted"), (best, "")]]
     long, brief = (
         (f" at {frame.gamma_note}", f" at γ {frame.settings.gamma:g}") if frame.gamma_note else ("", "")

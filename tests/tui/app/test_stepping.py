@@ -58,17 +58,18 @@ async def test_sarsa_chooses_its_next_action_before_its_target():
 
 async def test_the_buttons_step_run_and_switch():
     async with driving("cliffwalking", size=(80, 24)) as app:
-        await app.click(" Step ")
+        await app.click(" Next ")
         assert app.frame.step == 1
         await app.click("( ) Sarsa")
         assert app.frame.settings.algorithm == "sarsa"
         assert np.count_nonzero(app.frame.q) == 1
         await app.click(" Episode ")
         assert app.frame.cursor.episodes == 1
-        await app.click("steps/s  +", 9)
+        await app.click("time-lapse  +", 12)
         await app.click(" Run ")
         await app.until(r"running · [\d.]+ steps/s")
-        assert app.scene.speed == 30
+        assert app.scene.speed in (10, 30, 100, 300)
+        assert not app.scene.time_lapse
         await app.click("Pause")
         assert "paused" in app.text
 

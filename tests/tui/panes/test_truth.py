@@ -60,7 +60,7 @@ def test_a_side_without_the_table_on_show_says_that_it_shows_its_values(rival):
 def test_the_best_value_is_not_green_if_the_time_limit_takes_most_of_it():
     # At γ = 1 a random walk is as good as any, yet in five steps only one in 32 arrives.
     debugger = Debugger(start("corridor", gamma=1, max_steps=5, alpha=0))
-    debugger.next()
+    debugger.finish_episode()
     canvas = drawn(look_at(debugger))
     assert "value 1 (0.03125 within the time limit) · best possible 1" in str(canvas)
     assert "good" not in canvas.inks[0]

@@ -37,7 +37,7 @@ def test_size_resize_and_mouse(server):
     guest.until(lambda: "q quit" in guest.lines[23] and guest.lines[1][79] == "╮")
     guest.resize(132, 40)
     guest.until(lambda: "q quit" in guest.lines[39] and guest.lines[1][131] == "╮")
-    guest.click_on("Step")
+    guest.click_on("Next")
     guest.until(r"step 1\b")
 
 

@@ -52,7 +52,7 @@ def test_the_installed_command_takes_keys_clicks_and_resizes_and_quits_cleanly()
     with qtui("cliffwalking", env={"COLUMNS": 100, "LINES": 30}) as terminal:
         take_steps(terminal)
         terminal.until(lambda: terminal.line(1).endswith("╮") and "q quit" in terminal.line(23))
-        terminal.click_on("Step")
+        terminal.click_on("Next")
         terminal.until("step 4")
         terminal.resize(130, 40)
         terminal.until(lambda: terminal.line(1).endswith("╮") and "q quit" in terminal.line(39))

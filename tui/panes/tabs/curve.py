@@ -3,11 +3,12 @@
 import numpy as np
 
 from qtui.agents.timeline.frame import Curve
+from qtui.envs.world import Floats
 from qtui.tui.drawing.canvas import Canvas, TextRun
 from qtui.tui.drawing.numbers import short
-from qtui.tui.drawing.plot import Series, draw_plot, legend
+from qtui.tui.drawing.plot import Series, draw_empty_plot, draw_plot, legend
 from qtui.tui.panes.draw_context import DrawContext
-from qtui.tui.panes.titles import side_name, whose
+from qtui.tui.panes.titles import side_name
 from qtui.tui.panes.view_state import act
 
 _WINDOWS = 15  # that the smoothing divides the curve into
@@ -15,13 +16,30 @@ _SPARK_WIDTH = 24
 
 
 def smoothed(curve: Curve, of_steps: bool, label: str = "") -> tuple[Series, int]:
-    """The trailing mean, and the number of episodes that it is over."""
+    """The trailing mean, and the number of episodes that it is over.
+
+    It never reaches back more than half way to the start, so the first episodes are soon left behind.
+    """
     means, counts = curve.steps if of_steps else curve.returns, curve.counts
     window = max(1, len(means) // _WINDOWS)
-    totals, episodes = (
-        np.convolve(column, np.ones(window))[: len(means)] for column in (means * counts, counts)
-    )
+    ends = np.arange(1, len(means) + 1)
+    begins = np.maximum(ends - window, ends // 2)
+    with np.errstate(invalid="ignore"):
+        totals, episodes = (
+            sums[ends] - sums[begins]
+            for sums in (np.cumsum([0, *column]) for column in (means * counts, counts))
+        )
     return Series(np.cumsum(counts).astype(float), totals / episodes, label), window * curve.width
+
+
+def usual_range(curves: list[Floats]) -> tuple[float, float]:
+    """Limits that hold the last three quarters of each curve, and of the rest what does not dwarf those.
+
+    The first episodes can be so bad that they would flatten all that follows.
+    """
+    later, everything = np.concatenate([y[len(y) // 4 :] for y in curves]), np.concatenate(curves)
+    reach = max(np.ptp(later), 0.5 * np.abs(later).max()) or np.inf
+    return max(everything.min(), later.min() - reach), min(everything.max(), later.max() + reach)
 
 
 def _plots_steps(context: DrawContext) -> bool:
@@ -45,7 +63,10 @@ def _draw(canvas: Canvas, context: DrawContext) -> None:
     name = "steps" if of_steps else "return"
     sides = [side for side in context.sides if side.frame.curve.episodes > 1]
     if len(sides) < len(context.sides):
-        canvas.write_centred(canvas.height // 2, "The curve begins after two episodes.", "faint")
+        canvas.write(1, 0, name, "muted")
+        draw_empty_plot(
+            canvas.part(0, 1, canvas.width - 1), "episode", "The curve begins after two episodes."
+        )
         return
     lines, windows = zip(
         *(smoothed(side.frame.curve, of_steps, side_name(context, side)) for side in sides), strict=True
@@ -57,31 +78,30 @@ def _draw(canvas: Canvas, context: DrawContext) -> None:
     over = f", mean of {short(windows[0])}" if windows[0] > 1 else ""
     x = canvas.button(1, 0, [(f"{name}{over}  ", "muted")], act("switch_curve"))
     canvas.write_runs(x, 0, keys)
-    values = np.concatenate([line.y[len(line.y) // 8 :] for line in lines])
-    everything = np.concatenate([line.y for line in lines])
-    # The first episodes can be so bad that they would flatten all the rest.
-    reach = max(values.max() - values.min(), 0.5 * np.abs(values).max()) or np.inf
-    limits = max(everything.min(), values.min() - reach / 2), min(everything.max(), values.max() + reach / 2)
     draw_plot(
         canvas.part(0, 1, canvas.width - 1),
         lines,
         "episode",
-        y_range=limits,
+        x_range=(1, max(line.x[-1] for line in lines)),
+        y_range=usual_range([line.y for line in lines]),
+        filled=True,
         on_click=lambda episode: act("go_to_episode", round(episode)),
     )
 
 
 def sparkline(canvas: Canvas, context: DrawContext) -> list[TextRun]:
-    """The curve in a few characters, for when there is no room for more."""
-    if context.frame.curve.episodes < 2:
+    """Each curve in a few characters, for when there is no room for more."""
+    if any(side.frame.curve.episodes < 2 for side in context.sides):
         return []
-    returns = smoothed(context.frame.curve, of_steps := _plots_steps(context))[0].y
-    points = returns[np.linspace(0, len(returns) - 1, min(len(returns), _SPARK_WIDTH)).astype(int)]
-    bars = "_.-=*" if canvas.ascii_only else "▁▂▃▄▅▆▇"
-    heights = np.nan_to_num((points - points.min()) / (np.ptp(points) or 1)) * (len(bars) - 1)
-    line = "".join(bars[height] for height in heights.round().astype(int))
-    return [
-        (whose(context) + ("steps " if of_steps else "return "), "muted"),
-        (line, "muted"),
-        (f" {short(returns[-1])}", "muted"),
-    ]
+    of_steps = _plots_steps(context)
+    curves = [smoothed(side.frame.curve, of_steps)[0].y for side in context.sides]
+    (low, high), bars = usual_range(curves), "_.-=*" if canvas.ascii_only else "▁▂▃▄▅▆▇"
+    runs = [("steps" if of_steps else "return", "muted")]
+    for index, curve in enumerate(curves):
+        points = curve[
+            np.linspace(0, len(curve) - 1, min(len(curve), _SPARK_WIDTH // len(curves))).astype(int)
+        ]
+        heights = np.nan_to_num((points - low) / (high - low or 1)).clip(0, 1) * (len(bars) - 1)
+        line = "".join(bars[height] for height in heights.round().astype(int))
+        runs += [(" v" * index, "muted"), (f" {line} {short(curve[-1])}", f"series{index}")]
+    return runs

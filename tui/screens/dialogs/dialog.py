@@ -26,7 +26,7 @@ class Dialog(ModalScreen[Answer | None]):
     DEFAULT_CSS = """
     Dialog {
         align: center middle;
-        background: $backdrop;
+        background: $background 60%;
         & > Vertical {
             width: 76; max-width: 100%; height: auto; max-height: 100%; padding: 0 1;
             background: $background;
