@@ -11,6 +11,7 @@ from qtui.agents.debugging.trial import try_greedy
 from qtui.agents.debugging.values import source_of
 from qtui.agents.explain.explanation import TARGET
 from qtui.agents.presets import PRESETS
+from qtui.agents.progress import Progress
 from qtui.agents.run.duel import runs_in
 from qtui.agents.run.run import Run
 from qtui.agents.settings import LARGEST
@@ -18,7 +19,7 @@ from qtui.agents.setups import episodes_for
 from qtui.agents.timeline.breakpoints import Hit
 from qtui.agents.timeline.editable import EditableTimeline
 from qtui.agents.timeline.frame import Frame
-from qtui.agents.timeline.timeline import Progress, Timeline
+from qtui.agents.timeline.timeline import Timeline
 from qtui.envs.errors import InputError
 from qtui.tui.debugger.autosave import Autosave
 from qtui.tui.debugger.pace import Pace
