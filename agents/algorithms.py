@@ -3,6 +3,7 @@
 from functools import cache
 
 from qtui.agents.explain.lines import change_line
+from qtui.agents.planning import policy_evaluation, policy_iteration, value_iteration
 from qtui.agents.rule import Rule
 from qtui.agents.rules import (
     double_q,
@@ -18,15 +19,20 @@ from qtui.agents.rules import (
 from qtui.agents.settings import file_of_rule, offer_rule
 from qtui.envs.errors import InputError
 
+PLANNERS = {
+    "value-iteration": value_iteration.PLANNER,
+    "policy-iteration": policy_iteration.PLANNER,
+    "policy-evaluation": policy_evaluation.PLANNER,
+}
 USER_RULES: dict[str, Rule] = {}  # those that are loaded
 
 
 class _Rules(dict[str, Rule]):
-    """It lists the built-in rules, and finds users' rules too."""
+    """It lists the built-in rules that learn from experience, and finds planners and users' rules too."""
 
     def __missing__(self, name: str) -> Rule:
         if "@" not in name:
-            raise KeyError(name)
+            return PLANNERS[name]
         return USER_RULES.get(name) or _not_loaded(file_of_rule(name))
 
 
@@ -48,7 +54,7 @@ def add_user_rule(name: str, rule: Rule) -> None:
 
 
 def is_loaded(name: str) -> bool:
-    return name in RULES or name in USER_RULES
+    return name in RULES or name in PLANNERS or name in USER_RULES
 
 
 RULES = _Rules(

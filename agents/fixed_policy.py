@@ -51,7 +51,8 @@ def _unpacked(policy: str, world: World) -> Floats:
         packed = base64.b64decode(policy.partition(":")[2])
         data = zlib.decompressobj().decompress(packed, 8 * world.legal.size + 1)
         chances = np.frombuffer(data, "<f8").reshape(world.shape).astype(np.float64)
-        if (chances >= 0).all() and np.allclose(chances.sum(axis=1), 1) and not chances[~world.legal].any():
+        adds_up = np.allclose(chances.sum(axis=1), world.legal.any(axis=1))
+        if adds_up and (chances >= 0).all() and not chances[~world.legal].any():
             return chances
     except (ValueError, binascii.Error, zlib.error):
         pass

@@ -12,6 +12,8 @@ from qtui.agents.loop.records import Choice
 from qtui.agents.settings import Settings
 from qtui.envs.world import Floats
 
+Aim = Literal["best policy", "policy followed", "fixed policy", "unknown"]
+
 
 def _no_memory(q: Floats, settings: Settings) -> tuple[()]:
     return ()
@@ -33,7 +35,7 @@ class Rule:
     choose: Callable[..., Choice] | None = (
         None  # the policy that it follows, if not the settings' exploration
     )
-    heads_for: Literal["best policy", "policy followed", "unknown"] = "best policy"  # whose values it learns
+    heads_for: Aim = "best policy"  # whose values it learns
     settings: tuple[str, ...] = ()  # beyond those that every rule has
     memory: str = "memory"  # the name by which its functions ask for what `new_memory` makes
     new_memory: Callable[[Floats, Settings], Any] = _no_memory  # a NamedTuple of arrays

@@ -20,6 +20,9 @@ Algorithm = Literal[
     "q-lambda",
     "monte-carlo",
     "dyna-q",
+    "value-iteration",
+    "policy-iteration",
+    "policy-evaluation",
 ]
 ExplorationName = Literal["epsilon-greedy", "boltzmann", "noise"]
 Backups = Literal["synchronous", "in-place"]
@@ -89,8 +92,11 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     def changed(self, **changes: Any) -> "Settings":
         """These settings with some changed, from values or typed text, and all checked.
 
-        A new α or exploration level is constant unless its decay is given too.
+        A new α or exploration level is constant unless its decay is given too. `in_place=True` is short
+        for in-place `backups`.
         """
+        if "in_place" in changes:
+            changes["backups"] = "in-place" if changes.pop("in_place") else "synchronous"
         changes = {name: parse(name, value) for name, value in changes.items()}
         implied: dict[str, Any] = {}
         if "alpha" in changes:

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from qtui.agents.algorithms import PLANNERS
 from qtui.agents.defaults import defaults_for
 from qtui.agents.presets import PRESETS
 from qtui.agents.run.history import BUDGET
@@ -13,6 +14,8 @@ from qtui.agents.settings import Settings, parse
 from qtui.envs.catalog import open_world
 from qtui.envs.errors import unknown
 from qtui.envs.world import Floats, World
+
+MOST_SWEEPS = 100_000  # that `train` waits for a planner to converge
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,8 @@ class Setup:
 
 def episodes_for(world: World, preset: str, algorithm: str) -> int:
     """How many a run needs, by the preset that it began with or else by its world and algorithm."""
+    if algorithm in PLANNERS:
+        return MOST_SWEEPS
     return PRESETS[preset].episodes if preset in PRESETS else defaults_for(world, [algorithm])[1]
 
 
@@ -62,4 +67,6 @@ def set_up(
     if lesson:
         episodes = lesson.episodes
         settings = settings.changed(**{"decay_episodes": episodes, **lesson.settings})
+    if settings.changed(**changes).algorithm in PLANNERS:
+        settings, episodes = settings.changed(initial_q=0), MOST_SWEEPS  # optimism is for exploring
     return Setup(opened, settings.changed(**changes), episodes, preset)

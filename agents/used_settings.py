@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 
-from qtui.agents.algorithms import RULES
+from qtui.agents.algorithms import PLANNERS, RULES
 from qtui.agents.settings import LEVEL_OF, Settings
 
 _DECAY_OF = {"alpha_floor": "alpha_decay", "exploration_floor": "exploration_decay"}
@@ -14,17 +14,17 @@ _DECAY_OF = {"alpha_floor": "alpha_decay", "exploration_floor": "exploration_dec
 def is_used(name: str, settings: Settings | Mapping[str, Any]) -> bool:
     """Whether a run reads the setting. A mapping, such as a half-filled form, need not be valid."""
     chosen = msgspec.structs.asdict(settings) if isinstance(settings, Settings) else settings
+    if planner := PLANNERS.get(chosen["algorithm"]):
+        return name in ("algorithm", "gamma", "initial_q", *planner.settings)
     if name in _DECAY_OF:
         return bool(chosen[_DECAY_OF[name]] != "constant")
     if name == "decay_episodes":
         return any(chosen[decay] in ("linear", "exponential") for decay in _DECAY_OF.values())
     users = users_of(name)
-    if name in ("policy", "backups", "theta") and not users:
-        return False
     return not users or any(chosen[kind] == choice for kind, choice in users)
 
 
 def users_of(name: str) -> list[tuple[str, str]]:
     """The choices that have this as a setting of their own, such as ("algorithm", "dyna-q")."""
-    users = [("algorithm", key) for key, rule in RULES.items() if name in rule.settings]
+    users = [("algorithm", key) for key, rule in (RULES | PLANNERS).items() if name in rule.settings]
     return users + [("exploration", key) for key, level in LEVEL_OF.items() if level == name]

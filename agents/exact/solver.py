@@ -15,6 +15,8 @@ from qtui.envs.world import Bools, Floats, World
 class Diverges(InputError):
     """Raised at γ = 1 when a state that the agent can reach has no finite value."""
 
+    state = 0  # one such
+
 
 @dataclass(frozen=True, eq=False)
 class Solution:
@@ -85,7 +87,9 @@ def _swinging(iteration: PolicyIteration) -> Bools:
 def _refuse(world: World, states: Bools, reason: str) -> None:
     for state in np.flatnonzero(states & process_of(world).reachable)[:1].tolist():
         place = f" ({world.place(state)})" if world.place(state) else ""
-        raise Diverges(
+        error = Diverges(
             f"With γ = 1 the values do not converge: from state {state}{place} {reason}. "
             "Use a γ below 1, such as 0.99."
         )
+        error.state = state
+        raise error

@@ -35,7 +35,8 @@ def named(function: Function, *parts: object) -> Function:
 @cache
 def _source_stamp() -> str:
     package = Path(__file__).parent.parent
-    return _digest(sorted([*package.glob("loop/*.py"), *package.glob("rules/*.py")]))
+    folders = "loop", "rules", "planning"
+    return _digest(sorted(path for folder in folders for path in package.glob(f"{folder}/*.py")))
 
 
 def _digest(paths: list[Path]) -> str:

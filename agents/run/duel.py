@@ -12,6 +12,7 @@ from qtui.agents.progress import Progress, carry_on
 from qtui.agents.run.history import History
 from qtui.agents.run.run import Run
 from qtui.agents.run.slicer import Slicer
+from qtui.agents.run.sweeper import check_settings, plans
 from qtui.agents.settings import LARGEST, Settings
 from qtui.agents.timeline.editable import EditableTimeline
 from qtui.agents.timeline.frame import Frame
@@ -34,7 +35,7 @@ class Duel(EditableTimeline):
 
     @classmethod
     def split(cls, run: Run, **changes: Any) -> Self:
-        """`run`, and a copy from this moment: by default with the other of Q-learning and Sarsa."""
+        """`run`, and a copy from this moment: by default with its usual rival as the algorithm."""
         if run.world.model is None:
             raise InputError("Side by side needs a transition table: a live environment cannot be copied.")
         second = run.fork()
@@ -58,6 +59,11 @@ class Duel(EditableTimeline):
     @property
     def earliest(self) -> int:
         return max(self.first.earliest, self.second.earliest)
+
+    @property
+    def settled_at(self) -> int:
+        ours, theirs = self.first.settled_at, self.second.settled_at
+        return ours and theirs and max(ours, theirs)
 
     @property
     def sides(self) -> tuple[Run, Run]:
@@ -127,6 +133,8 @@ class Duel(EditableTimeline):
             ]
             if not np.all(same):
                 return int(ours["step"][np.argmin(np.all(same, axis=0))])
+            if twins.settled_at:
+                raise InputError("The two runs are alike until their sweeps settle.")
 
     def _parted_at(self) -> int:
         ours, theirs = self.first.history, self.second.history
@@ -144,8 +152,10 @@ class Duel(EditableTimeline):
         first, second, *_ = *each, self.second.settings
         if first.seed != second.seed:
             raise InputError("Side by side, both runs have the same seed.")
+        for settings in (first, second):
+            check_settings(self.world, settings)
         now = self.first.settings
-        if first.seed != now.seed:
+        if first.seed != now.seed or (plans(first), plans(second)) != (self.first.plans, self.second.plans):
             self.reset(first, second)
         else:
             self._keep_for_undo(self.furthest > self.step)
@@ -197,4 +207,7 @@ def runs_in(timeline: Timeline) -> tuple[Run, ...]:
 
 
 def other_algorithm(settings: Settings) -> str:
+    """The other of Q-learning and Sarsa, or of value iteration and policy iteration."""
+    if plans(settings):
+        return "policy-iteration" if settings.algorithm == "value-iteration" else "value-iteration"
     return "sarsa" if settings.algorithm == "q-learning" else "q-learning"

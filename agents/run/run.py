@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Hashable
+from dataclasses import replace
 from time import perf_counter
 from typing import Any, Self
 
@@ -12,19 +13,22 @@ from qtui.agents.loop.steps import by_hand
 from qtui.agents.notation import counted
 from qtui.agents.run.env_replay import EnvReplay
 from qtui.agents.run.history import BUDGET, Change, History, Move
-from qtui.agents.run.learner import Learner, Snapshot, first_snapshot
+from qtui.agents.run.learner import Snapshot, first_snapshot
 from qtui.agents.run.slicer import Slicer
+from qtui.agents.run.sweeper import Sweeper, check_settings, learner_from, plans
 from qtui.agents.settings import LARGEST, Settings
 from qtui.agents.timeline.breakpoints import Hit, still_valid
 from qtui.agents.timeline.editable import EditableTimeline
-from qtui.agents.timeline.effects import sampled_effects
+from qtui.agents.timeline.effects import StepEffects, sampled_effects
 from qtui.agents.timeline.frame import Frame, curve_of, recent_of
+from qtui.agents.timeline.sweeps import backup_effects
 from qtui.agents.timeline.timeline import Cell
 from qtui.envs.errors import InputError
 from qtui.envs.world import Floats, World
 
 _RECORDS = 16_384  # in a slice
 _NEARLY = 1024  # steps before a journey's end at which to leave a snapshot
+_FEW_SWEEPS = 20
 _COMPILING_PAYS = 0.7  # seconds of interpreting: what Numba takes to load
 
 
@@ -44,12 +48,12 @@ class Run(EditableTimeline):
         return cls(_new_history(world, settings, q, budget))
 
     def __repr__(self) -> str:
-        done = f"{counted(self.step, 'step')}, {counted(self.episodes, 'episode')}"
+        done = f"{counted(self.step, 'step')}, {counted(self.episodes, 'sweep' if self.plans else 'episode')}"
         return f"<Run of {self._learner.rule.title} in {self.world.title}: {done}>"
 
     def _enter(self, history: History, step: int) -> None:
         self.history = history
-        self._learner = Learner(history.before(step), history.env_replay)
+        self._learner = learner_from(history.before(step), history.env_replay)
         self._apply_changes()
         self.go_to(step)
         self.breakpoints = still_valid(self.breakpoints, self.world)
@@ -69,6 +73,22 @@ class Run(EditableTimeline):
     @property
     def q(self) -> Floats:
         return self._learner.table.q.copy()
+
+    @property
+    def plans(self) -> bool:
+        """Whether its steps are a planner's backups, and its episodes sweeps."""
+        return isinstance(self._learner, Sweeper)
+
+    @property
+    def v(self) -> Floats:
+        """Each state's value: a planner's V, or else that of the best action."""
+        if isinstance(self._learner, Sweeper):
+            return self._learner.memory.v.copy()
+        return np.where(self.world.acts, np.fmax.reduce(self._learner.table.q, axis=1), 0.0)
+
+    @property
+    def settled_at(self) -> int:
+        return self._learner.settled_at if isinstance(self._learner, Sweeper) else 0
 
     @property
     def update(self) -> Update | None:
@@ -102,7 +122,7 @@ class Run(EditableTimeline):
     def frame(self) -> Frame:
         learner, history = self._learner, self.history
         explanation = learner.explanation()
-        return Frame(
+        frame = Frame(
             world=self.world,
             settings=self.settings,
             algorithm=learner.rule.title,
@@ -119,6 +139,10 @@ class Run(EditableTimeline):
             tables={name: table.copy() for name, table in learner.rule.tables(learner.memory).items()},
             rendering=history.env_replay.render(self.step) if history.env_replay else "",
         )
+        if not isinstance(learner, Sweeper):
+            return frame
+        effects = backup_effects(self.world, learner.backup) if learner.backup else StepEffects()
+        return replace(frame, effects=effects, v=self.v, arrows=learner.arrows(), sweeps=learner.status())
 
     def fork(self) -> Self:
         twin = copy.copy(self)
@@ -183,6 +207,10 @@ class Run(EditableTimeline):
 
     def _steps_to(self, stop_step: int, stop_episodes: int) -> float:
         """About how many are left."""
+        if self.plans:  # sweeps may settle at any time, so the work so far is the best guess
+            length = int(self.world.acts.sum())
+            sweeps = min(stop_episodes - self.episodes, max(self.episodes, _FEW_SWEEPS))
+            return min(stop_step - self.step, sweeps * length)
         episode_length = max(self.step / (self.episodes + 1), self.cursor.episode_step)
         return min(stop_step - self.step, (stop_episodes - self.episodes) * episode_length)
 
@@ -230,12 +258,16 @@ class Run(EditableTimeline):
 
     def retune(self, *each: Settings) -> None:
         (settings,) = each
-        if settings.seed != self.settings.seed or (
-            self.step == 0 and settings.initial_q != self.settings.initial_q
-        ):
+        if self.starts_again_with(settings):
             self.reset(settings)
         elif settings != self.settings:
             self._log(Change(self.world, settings))
+
+    def starts_again_with(self, settings: Settings) -> bool:
+        """A planner cannot go on from the middle of an episode, nor a learner from the middle of a sweep."""
+        now = self.settings
+        new_start = self.step == 0 and settings.initial_q != now.initial_q
+        return settings.seed != now.seed or new_start or plans(settings) != self.plans
 
     def redraw(self, world: World) -> None:
         alike = (world.shape, world.actions) == (self.world.shape, self.world.actions)
@@ -245,6 +277,8 @@ class Run(EditableTimeline):
 
     def move(self, action: int) -> None:
         """Take one step with an action chosen by hand."""
+        if self.plans:
+            raise InputError("A planner has no agent to move.")
         action = self._checked(self.cursor.state, action)
         self._start_new_future()
         self.history.log_move(self.step + 1, Move(action, NONE))
@@ -271,6 +305,7 @@ class Run(EditableTimeline):
         return int(action)
 
     def _log(self, change: Change) -> None:
+        check_settings(change.world, change.settings)
         self._start_new_future()
         self._log_here(change)
 
@@ -331,5 +366,6 @@ class Run(EditableTimeline):
 
 
 def _new_history(world: World, settings: Settings, q: Floats | None, budget: int) -> History:
+    check_settings(world, settings)
     env_replay = None if world.model else EnvReplay(world, settings.seed)
     return History(first_snapshot(world, settings, q, env_replay), env_replay, budget)

@@ -20,7 +20,9 @@ from qtui.agents.loop.records import (
     Table,
     Update,
 )
-from qtui.agents.run.learner import Learner, Snapshot
+from qtui.agents.planning.memory import SweepMemory
+from qtui.agents.run.learner import Snapshot
+from qtui.agents.run.sweeper import learner_from
 from qtui.agents.saving.archive import Archive, Arrays, require, within
 from qtui.agents.saving.worlds import Count
 from qtui.agents.settings import LARGEST, Settings
@@ -67,14 +69,17 @@ def unpack_checkpoint(
     )
 
     _check_cursor(world, saved.cursor)
-    _check_update(world, saved.cursor, saved.last)
     _check_table(world, table, saved.cursor.step)
+    if isinstance(memory, SweepMemory):
+        _check_sweeps(snapshot, memory)
+        return snapshot
+    _check_update(world, saved.cursor, saved.last)
     _check_memory(world, memory)
     # The latest episodes may have ended in a world from before an edit, which the file need not hold.
     _check_records(world, snapshot.stats.recent, "the list of episodes")
     _check_episode_stats(snapshot.stats, saved.cursor.episodes)
     if world.model:
-        Learner(snapshot).explanation()  # what cannot be explained fails now, and not on a rewind
+        learner_from(snapshot).explanation()  # what cannot be explained fails now, and not on a rewind
     return snapshot
 
 
@@ -161,6 +166,24 @@ def _check_memory(world: World, memory: Any) -> None:
         # A pair that was listed twice would let the list outgrow its array.
         listed = memory.entries[: memory.size[0]]
         require(np.array_equal(memory.slots[listed["state"], listed["action"]], np.arange(len(listed))), part)
+
+
+def _check_sweeps(snapshot: Snapshot, memory: SweepMemory) -> None:
+    world, cursor, (phase,) = snapshot.world, snapshot.cursor, memory.phase
+    states = np.r_[memory.recent["state"], phase["latest"], max(phase["endless"], 0)]
+    numbers = np.r_[memory.v, memory.previous, memory.changes, memory.old_policy, memory.policy.ravel()]
+    require(
+        world.model
+        and snapshot.last is None
+        and within(states, 0, world.shape[0] - 1)
+        and phase["endless"] >= NONE
+        and 0 <= phase["settled_at"] <= cursor.step
+        and (cursor.step == 0 or world.acts[[cursor.state, phase["latest"]]].all())
+        and np.isfinite(np.r_[numbers, snapshot.table.q[world.legal]]).all()
+        and not memory.policy[~world.legal].any(),
+        "the planner's memory",
+    )
+    learner_from(snapshot).explanation()
 
 
 def _check_episode_stats(stats: EpisodeStats, episodes: int) -> None:

@@ -6,9 +6,10 @@ from functools import cache
 
 import numpy as np
 
-from qtui.agents.algorithms import RULES
+from qtui.agents.algorithms import PLANNERS, RULES
 from qtui.agents.loop.records import NO_RECORDS, NONE, LoopRequest
-from qtui.agents.run.learner import Learner, first_snapshot
+from qtui.agents.run.learner import first_snapshot
+from qtui.agents.run.sweeper import learner_from
 from qtui.agents.settings import LARGEST, Settings
 from qtui.envs.tables import blank_model
 from qtui.envs.world import LEFT, RIGHT, UP, World
@@ -25,14 +26,16 @@ _SAMPLE_SETTINGS = Settings(
 def fingerprint(used: Iterable[Settings]) -> str:
     """A hash of how the random stream, the loop, and these settings' rules and schedules behave."""
     # A user's rule has the hash of its code in its name, so only the loop around it is in question.
-    used = (each if each.algorithm in RULES else each.changed(algorithm="q-learning") for each in used)
+    used = (
+        each if each.algorithm in RULES | PLANNERS else each.changed(algorithm="q-learning") for each in used
+    )
     kinds = sorted({tuple(getattr(settings, name) for name in _FORMULA_SETTINGS) for settings in used})
     return hashlib.sha256(repr([_result(kind) for kind in kinds]).encode()).hexdigest()[:16]
 
 
 @cache
 def _result(kind: tuple[str, ...]) -> list[str]:
-    learner = Learner(
+    learner = learner_from(
         first_snapshot(_world(), _SAMPLE_SETTINGS.changed(**dict(zip(_FORMULA_SETTINGS, kind, strict=True))))
     )
     learner.advance(LoopRequest(_STEPS, LARGEST, NONE, NO_RECORDS, 0, 0))

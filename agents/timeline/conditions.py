@@ -37,7 +37,11 @@ NUMBERS: dict[str, Term] = {
         "new",
         "episode_return",
     )
-} | {"td_error": lambda records: records["target"] - records["old"]}
+} | {
+    "td_error": lambda records: records["target"] - records["old"],
+    "change": lambda records: records["new"] - records["old"],
+    "sweep": operator.itemgetter("episode"),
+}
 FLAGS = ("flipped", "explored", "terminated", "truncated")
 
 _ARITHMETIC: dict[type, Any] = {
@@ -115,7 +119,7 @@ class _Parser:
             raise self.mistake_in(node, "This mentions nothing about the update, such as reward or state.")
         return (
             _joined(np.logical_and, [condition, operator.itemgetter("first")])
-            if fields == {"episode"}
+            if fields <= {"episode", "sweep"}
             else condition
         )
 

@@ -11,6 +11,7 @@ from qtui.agents.loop.episode_stats import RECENT, RETURN, STEPS, EpisodeStats
 from qtui.agents.loop.records import Cursor, Records, Update
 from qtui.agents.settings import Settings
 from qtui.agents.timeline.effects import StepEffects
+from qtui.agents.timeline.sweeps import SweepStatus
 from qtui.envs.world import Floats, Ints, World
 
 GammaOrigin = Literal["set", "stated", "inferred", "unknown"]
@@ -62,11 +63,19 @@ class Frame:
     rendering: str = ""  # a live world's own picture
     rival: "Frame | None" = None  # side by side
     gamma_origin: GammaOrigin = "set"  # a script's γ is not a setting
+    v: Floats | None = None  # by state, if the algorithm keeps state values of its own
+    arrows: Floats | None = None  # a table whose best actions are the policy, if those of `q` are not
+    sweeps: SweepStatus | None = None  # a planner's
     table_problem: str = ""  # why there is no table to show
 
     @property
     def step(self) -> int:
         return self.cursor.step
+
+    @property
+    def ranks(self) -> Floats:
+        """The table that the arrows, the route and a test follow."""
+        return self.q if self.arrows is None else self.arrows
 
     @property
     def sides(self) -> list["Frame"]:
@@ -92,6 +101,8 @@ class Frame:
 
     @property
     def episode(self) -> int:
+        if self.sweeps:
+            return self.sweeps.sweep
         return self.cursor.episodes + (0 if self.between_episodes else 1)
 
     @property

@@ -78,6 +78,11 @@ class Timeline(ABC):
         return False
 
     @property
+    def settled_at(self) -> int:
+        """The step at which its sweeps converged, or were seen not to. It is 0 until then."""
+        return 0
+
+    @property
     def step(self) -> int:
         """How many steps are completed."""
         return self.cursor.step
@@ -95,17 +100,30 @@ class Timeline(ABC):
             progress()
 
     def advance(
-        self, *, steps: int = LARGEST, episodes: int = LARGEST, progress: Progress = carry_on
+        self,
+        *,
+        steps: int = LARGEST,
+        episodes: int = LARGEST,
+        until_settled: bool = False,
+        progress: Progress = carry_on,
     ) -> Hit | None:
-        """Take this many more steps or end this many more episodes, unless a breakpoint comes first."""
+        """Take this many more steps or end this many more episodes, unless a breakpoint comes first.
+
+        With `until_settled`, a planner also stops where its sweeps settle.
+        """
         steps, episodes = _whole("steps", steps), _whole("episodes", episodes)
         if min(steps, episodes) < 0:
             raise InputError("A run advances by 0 or more. To go back, use go_to.")
         search = Search(self.breakpoints, self.world)
         stops = min(self.step + steps, LARGEST), min(self.episodes + episodes, LARGEST)
+        settles = until_settled and not self.settled_at
         for records in self.slices(*stops, (0, 0) if search else None, progress):
-            if hit := search.first(records):
+            end = (settles and self.settled_at) or LARGEST
+            if (hit := search.first(records)) and hit.step <= end:
                 return self._stop_at(hit)
+            if end <= self.step:
+                self.go_to(end)
+                break
         return None
 
     def break_on(self, condition: str) -> None:

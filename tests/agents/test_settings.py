@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from qtui.agents import start, train
-from qtui.agents.algorithms import RULES
+from qtui.agents.algorithms import PLANNERS, RULES
 from qtui.agents.notation import number
 from qtui.agents.settings import Algorithm, Settings, declared, parse_count
 from qtui.envs.errors import InputError
@@ -14,7 +14,7 @@ from support.runs import new_run
 
 
 def test_every_algorithm_has_a_rule():
-    assert tuple(RULES) == get_args(Algorithm)
+    assert {*RULES, *PLANNERS} == set(get_args(Algorithm))
 
 
 def test_typed_text_becomes_each_settings_own_type():

@@ -169,7 +169,12 @@ class ScriptRun(Recording):
     # Moving
 
     def advance(
-        self, *, steps: int = LARGEST, episodes: int = LARGEST, progress: Progress = carry_on
+        self,
+        *,
+        steps: int = LARGEST,
+        episodes: int = LARGEST,
+        until_settled: bool = False,
+        progress: Progress = carry_on,
     ) -> Hit | None:
         """A wrong update stops it too, with a hit of no conditions.
 

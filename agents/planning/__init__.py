@@ -1,0 +1,1 @@
+"""Dynamic programming: the expected backup, the planners made from it, and their sweeps."""
