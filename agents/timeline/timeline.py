@@ -1,10 +1,11 @@
 """Moving through steps, wherever they come from: forwards, backwards, and to a breakpoint."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Self
 
 from qtui.agents.loop.records import Cursor, Records
+from qtui.agents.progress import Progress, carry_on
 from qtui.agents.settings import LARGEST, parse_count
 from qtui.agents.timeline.breakpoints import Breakpoint, Hit, Search, with_breakpoint
 from qtui.agents.timeline.frame import Frame
@@ -13,16 +14,9 @@ from qtui.envs.world import Floats, World
 
 Cell = tuple[int, int]  # a state and an action
 
-# Called every few milliseconds of a long job. It may raise, which ends the job on a whole step.
-Progress = Callable[[], object]
-
-
-def carry_on() -> None:
-    pass
-
 
 def _whole(name: str, count: int) -> int:
-    """People write 1e6 too, and the compiled loop takes only `int`."""
+    """A count as an `int`, which the compiled loop needs, even if it was written as 1e6."""
     return min(count, LARGEST) if type(count) is int else parse_count(name, count)
 
 
