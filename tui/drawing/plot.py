@@ -9,7 +9,7 @@ import numpy as np
 from qtui.envs.world import Floats, Ints
 from qtui.tui.drawing.canvas import Canvas
 from qtui.tui.drawing.numbers import short
-from qtui.tui.drawing.palette import HEAT_LEVELS, SERIES
+from qtui.tui.drawing.palette import SERIES
 
 _ACROSS, _DOWN = 2, 4  # dots in a cell
 _BRAILLE_BITS = np.array([[1, 8], [2, 16], [4, 32], [64, 128]])
@@ -160,8 +160,7 @@ def _fill_below(area: Canvas, heights: Floats) -> None:
     eighths = np.maximum(np.clip(np.nan_to_num(heights), 0, 1) * 8 * area.height, 1).round().astype(int)
     for above in range(area.height):
         blocks = "".join(_EIGHTHS[count] for count in np.clip(eighths - 8 * above, 0, 8))
-        level = HEAT_LEVELS - 1 - 4 * (area.height - 1 - above) // area.height
-        area.write(0, area.height - 1 - above, blocks, f"heat{level} edge")
+        area.write(0, area.height - 1 - above, blocks, "series0")
 
 
 def _stamp(
