@@ -18,6 +18,7 @@ from qtui.agents import start
 from qtui.agents.algorithms import RULES
 
 SETTINGS = {"alpha": 0.1, "gamma": 0.99, "epsilon": 0.1}
+OWN_RULE = Path(__file__).parent.parent / "examples" / "rules" / "my_q_learning.py"
 ROUNDS = 5
 ONE_STEP_RULES = "sarsa", "expected-sarsa", "double-q"
 
@@ -87,6 +88,15 @@ def against_peers(world: str, world_id: str, over_numpy: int, over_jax: int) -> 
     yield f"{world} against JAX", result, f"{over_jax}×", ratio >= over_jax
 
 
+def own_rule_against_numpy() -> Row:
+    ours, theirs = side_by_side(
+        qtui_rate("cliffwalking", 5_000_000, algorithm=OWN_RULE),
+        lambda: rate(lambda: numpy_loop("CliffWalking-v1", "q-learning", 3000, *SETTINGS.values(), 0)),
+    )
+    result = f"{ours / theirs:.0f}× ({short(ours)} against {short(theirs)} steps/s)"
+    return "Q-learning from a user's file against the NumPy loop", result, "100×", ours >= 100 * theirs
+
+
 def against_q_learning(
     what: str, world: str, least: float = 0, steps: int = 20_000_000, **settings: Any
 ) -> Row:
@@ -100,6 +110,7 @@ def measure() -> list[Row]:
         rows = [
             *against_peers("cliffwalking", "CliffWalking-v1", 400, 4),
             *against_peers("frozenlake", "FrozenLake-v1", 300, 3),
+            own_rule_against_numpy(),
         ]
         for name, rule in list(RULES.items())[1:]:
             rows.append(

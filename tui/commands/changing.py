@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
+import asyncio
 import re
 from typing import TYPE_CHECKING
 
+from qtui.agents.algorithms import RULES
 from qtui.agents.notation import counted
 from qtui.agents.presets import PRESETS
 from qtui.agents.run.run import Run
 from qtui.agents.settings import Settings
 from qtui.agents.setups import episodes_for, set_up
 from qtui.agents.timeline.editable import EditableTimeline
+from qtui.agents.timeline.frame import Frame
 from qtui.envs.catalog import BUILT_IN, parse_option
+from qtui.envs.errors import InputError
 from qtui.tui.debugger import run_edits
 from qtui.tui.debugger.debugger import Debugger
 from qtui.tui.screens.command import Group, Power
@@ -26,6 +30,27 @@ GROUP = Group("Change", Power.STEER | Power.TUNE)
 @GROUP.command("a", "switch Q-learning and Sarsa", hint="algorithm", rank=2)
 def choose_algorithm(screen: MainScreen, algorithm: str | None = None) -> None:
     screen.source.do(lambda debugger: run_edits.choose_algorithm(debugger, algorithm))
+
+
+def _rule_files(frame: Frame) -> set[str]:
+    return {RULES[side.settings.algorithm].path for side in frame.sides} - {""}
+
+
+@GROUP.command(
+    "R",
+    "reload your rule's file",
+    hint=lambda context: "reload" if _rule_files(context.frame) else "",
+    rank=2,
+    needs=Power.ALL,
+)
+async def reload_rule(screen: MainScreen) -> None:
+    from qtui.agents.user_rules.loading import load_rule
+
+    if not (paths := _rule_files(screen.context.frame)):
+        raise InputError("No rule of your own is running. Start one with: qtui --algorithm my_rule.py")
+    screen.say("Reloading…")
+    versions = {path: await asyncio.to_thread(load_rule, path) for path in paths}
+    screen.source.do(lambda debugger: run_edits.use_versions(debugger, versions))
 
 
 @GROUP.command("p", "parameters, more algorithms", hint="parameters", rank=10)

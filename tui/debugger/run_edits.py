@@ -1,6 +1,6 @@
 """The commands that change a timeline, and so need an editable one."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 
 from qtui.agents.algorithms import RULES
@@ -60,6 +60,17 @@ def choose_algorithm(debugger: Debugger, algorithm: str | None = None) -> None:
     """Switch to an algorithm: by default the other of Q-learning and Sarsa."""
     settings = _editable(debugger).settings
     retune(debugger, settings.changed(algorithm=algorithm or other_algorithm(settings)))
+
+
+def use_versions(debugger: Debugger, versions: Mapping[str, str]) -> None:
+    """Go on with the rules that were just loaded, which are given by the paths of their files."""
+    old = [side.settings for side in _editable(debugger).sides]
+    new = [each.changed(algorithm=versions.get(RULES[each.algorithm].path, each.algorithm)) for each in old]
+    if new == old:
+        return debugger.say("The code has not changed.")
+    retune(debugger, *new)
+    notes = [RULES[name].note for name in versions.values() if RULES[name].note]
+    return debugger.say(" ".join(notes) or "Reloaded. The new code takes the next step; r starts again.")
 
 
 def redraw(debugger: Debugger, world: World) -> None:
