@@ -23,7 +23,8 @@ def new_pairs(q: Floats, **fields: DTypeLike) -> Pairs:
 
 @kernel
 def cell_of(entry: Any) -> tuple[int, int]:
-    return int(np.int64(entry["state"])), int(np.int64(entry["action"]))
+    # The mask tells the compiler that neither index counts from the end.
+    return int(np.int64(entry["state"])) & 0xFFFFFFFF, int(np.int64(entry["action"])) & 0xFFFFFFFF
 
 
 @kernel

@@ -4,7 +4,7 @@ import numpy as np
 
 from qtui.agents.loop.backup import Values, write
 from qtui.agents.loop.kernel import kernel
-from qtui.agents.loop.pairs import Pairs, find_or_add, new_pairs, remove
+from qtui.agents.loop.pairs import Pairs, cell_of, find_or_add, new_pairs, remove
 from qtui.agents.settings import Settings
 from qtui.envs.world import Floats
 
@@ -27,5 +27,5 @@ def spread(Q: Values, E: Pairs, s: int, a: int, change: float, fading: float, cu
         if trace < FAINTEST:
             remove(E, slot)
         else:
-            state, action = entry["state"], entry["action"]
+            state, action = cell_of(entry)
             write(Q, state, action, Q[state, action] + change * trace, trace)
