@@ -17,6 +17,7 @@ from types import CellType, CodeType, FunctionType, ModuleType
 from typing import Any, NamedTuple
 
 from qtui.agents.loop.arguments import GENERATED
+from qtui.agents.user_rules.loops import with_loops_limited
 from qtui.agents.user_rules.memory import Variable
 
 _NOT_USERS = sysconfig.get_path("stdlib"), str(Path(__file__).parents[1]), "<frozen", GENERATED
@@ -135,7 +136,7 @@ def rebuilt(function: FunctionType, tree: ast.FunctionDef, extra: str) -> Functi
     )
     inner: Any = outer.body[0].body[0]  # type: ignore[attr-defined]
     inner.name, inner.body = function.__name__.strip("<>"), tree.body
-    code = compile(ast.fix_missing_locations(outer), function.__code__.co_filename, "exec")
+    code = compile(with_loops_limited(outer), function.__code__.co_filename, "exec")
     for _ in range(2):
         code = next(part for part in code.co_consts if isinstance(part, CodeType))
     cells = dict(zip(function.__code__.co_freevars, function.__closure__ or (), strict=True))

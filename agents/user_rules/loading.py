@@ -4,6 +4,7 @@ Only the command line, the Python API and keys that guests lack call it. Setting
 saved runs, can name a rule only once it is loaded.
 """
 
+import ast
 import hashlib
 import inspect
 import linecache
@@ -22,6 +23,7 @@ from qtui.agents.settings import file_of_rule
 from qtui.agents.user_rules.calls import ARGUMENTS
 from qtui.agents.user_rules.explanation import described, place_of
 from qtui.agents.user_rules.functions import UserCode, is_users, start_of
+from qtui.agents.user_rules.loops import with_loops_limited
 from qtui.agents.user_rules.rule import user_rule
 from qtui.envs.errors import InputError
 from qtui.envs.paths import typed_path
@@ -61,7 +63,9 @@ def _executed(path: Path) -> dict[str, Any]:
     namespace = {"__name__": path.stem, "__file__": str(path)}
     try:
         with _importing_from(path.parent):
-            exec(compile(text, path, "exec", dont_inherit=True), namespace)
+            exec(
+                compile(with_loops_limited(ast.parse(text, path)), path, "exec", dont_inherit=True), namespace
+            )
     except SyntaxError as error:
         raise InputError(f"{Path(error.filename or path).name}, line {error.lineno}: {error.msg}.") from error
     except (Exception, SystemExit) as error:

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-import asyncio
 import re
+import threading
 from typing import TYPE_CHECKING
 
 from qtui.agents.algorithms import RULES
@@ -43,14 +43,23 @@ def _rule_files(frame: Frame) -> set[str]:
     rank=2,
     needs=Power.ALL,
 )
-async def reload_rule(screen: MainScreen) -> None:
+def reload_rule(screen: MainScreen) -> None:
     from qtui.agents.user_rules.loading import load_rule
 
     if not (paths := _rule_files(screen.context.frame)):
         raise InputError("No rule of your own is running. Start one with: qtui --algorithm my_rule.py")
-    screen.say("Reloading…")
-    versions = {path: await asyncio.to_thread(load_rule, path) for path in paths}
-    screen.source.do(lambda debugger: run_edits.use_versions(debugger, versions))
+
+    def reload() -> None:
+        try:
+            versions = {path: load_rule(path) for path in paths}
+        except InputError as error:
+            complaint = str(error)
+            screen.source.do(lambda debugger: debugger.say(complaint, "bad"))
+        else:
+            screen.source.do(lambda debugger: run_edits.use_versions(debugger, versions))
+
+    screen.source.do(lambda debugger: debugger.say("Reloading…"))
+    threading.Thread(target=reload, name="reload", daemon=True).start()  # compiling takes a second or two
 
 
 @GROUP.command("p", "parameters, more algorithms", hint="parameters", rank=10)
