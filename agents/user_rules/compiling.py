@@ -29,6 +29,8 @@ _STORE = "_store"
 
 
 class Compiled(NamedTuple):
+    """A user's functions as machine code."""
+
     calls: dict[str, Call]  # by the function's name
     stores: int | None  # how many stores into Q go through the writer; None if it is written in other ways
 
@@ -106,6 +108,8 @@ def _rebinds_q(node: ast.AST) -> bool:
 
 
 class _StoreRewriter(ast.NodeTransformer):
+    """A rewriter of assignments to `Q[s, a]`, so that each store is recorded."""
+
     count = 0
 
     def visit_Assign(self, node: ast.Assign) -> Any:

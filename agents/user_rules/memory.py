@@ -63,6 +63,8 @@ class Variables:
 
 
 class CompiledMemory(NamedTuple):
+    """The arrays that a compiled user's rule keeps between steps."""
+
     tables: Floats  # [which of TABLES, state, action]
     before: Floats  # Q and then the tables, as they were before the latest step that was written down
     missing: Ints  # the flat indices of actions that states do not have
@@ -70,6 +72,8 @@ class CompiledMemory(NamedTuple):
 
 
 class InterpretedMemory(NamedTuple):
+    """The arrays of `CompiledMemory`, and the variables that an interpreted rule keeps too."""
+
     tables: Floats
     before: Floats
     missing: Ints

@@ -22,6 +22,8 @@ class Statement(NamedTuple):
 
 
 class Executed(NamedTuple):
+    """One statement that was run, with the values that it read and its result."""
+
     statement: Statement
     leaves: list[Leaf]
     result: Any
@@ -94,6 +96,8 @@ class _Leaves(ast.NodeTransformer):
 
 
 class _Tracer(ast.NodeTransformer):
+    """A rewriter of a user's statements, so that running them fills in a `Trace`."""
+
     def __init__(self, file: str, source: str, statements: list[Statement]) -> None:
         self._file, self._source, self._statements = file, source, statements
 
