@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from qtui.envs.chapters import Chapter
+
 
 @dataclass(frozen=True)
 class Preset:
@@ -15,15 +17,16 @@ class Preset:
     text: str
     options: Mapping[str, Any] = field(default_factory=dict)
     rival: Mapping[str, Any] = field(default_factory=dict)  # what a second run, side by side, changes
+    chapter: Chapter = Chapter.TEMPORAL_DIFFERENCE  # under which it is listed
 
 
 def _dry_lake(text: str, episodes: int = 2000, **settings: Any) -> Preset:
     return Preset("frozenlake", episodes, {"alpha": 1} | settings, text, {"is_slippery": False})
 
 
-def _maze(algorithm: str, text: str, **settings: Any) -> Preset:
+def _maze(algorithm: str, chapter: Chapter, text: str, **settings: Any) -> Preset:
     shared = {"algorithm": algorithm, "alpha": 0.1, "gamma": 0.95, "epsilon": 0.1, "max_steps": 0}
-    return Preset("maze", 30, shared | settings, text)
+    return Preset("maze", 30, shared | settings, text, chapter=chapter)
 
 
 PRESETS = {
@@ -115,18 +118,21 @@ PRESETS = {
     ),
     "maze-n-step": _maze(
         "n-step-sarsa",
+        Chapter.N_STEP,
         "The first reward reaches the last 8 moves at once, where Sarsa's reaches one. So 30 episodes take "
         "about half as many steps.",
         n_steps=8,
     ),
     "maze-sarsa-lambda": _maze(
         "sarsa-lambda",
+        Chapter.TRACES,
         "The first reward runs back along the whole fading trail. The very next episode can follow it, "
         "though it is seldom the shortest route.",
         trace_decay=0.9,
     ),
     "maze-q-lambda": _maze(
         "q-lambda",
+        Chapter.TRACES,
         "Traces carry the reward far back, so it learns much sooner than Q-learning. Watch the trail vanish "
         "whenever a move is not a greedy one.",
         trace_decay=0.9,
@@ -137,9 +143,11 @@ PRESETS = {
         {"algorithm": "monte-carlo", "alpha": 0.02, "gamma": 1, "epsilon": 0.1},
         "Nothing is learned until a hand ends, and then each move is pulled towards what was really won. "
         "Random play loses 0.4 a hand, and this ends under 0.2.",
+        chapter=Chapter.MONTE_CARLO,
     ),
     "maze-dyna": _maze(
         "dyna-q",
+        Chapter.PLANNING,
         "Once the goal is found, 50 replays a step spread its value through the maze. Episodes fall below 30 "
         "steps by about the 3rd, and without planning by about the 24th.",
         planning_steps=50,

@@ -1,6 +1,7 @@
 """A prompt with ready-made choices."""
 
 from collections.abc import Callable, Sequence
+from itertools import groupby
 from typing import ClassVar, NamedTuple
 
 from textual import events
@@ -8,6 +9,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.content import Content
 from textual.widgets import Input, OptionList, Static
+from textual.widgets.option_list import Option
 
 from qtui.tui.screens.dialogs.dialog import Answer
 from qtui.tui.screens.dialogs.field import caught_up
@@ -22,6 +24,7 @@ class PickerItem(NamedTuple):
     text: str
     summary: str
     about: str = ""  # shown while it is highlighted
+    group: str = ""  # the heading above it, while the whole list is on show
 
 
 class _Rows(OptionList):
@@ -43,6 +46,7 @@ class Picker(Prompt[Answer]):
     Picker OptionList, Picker OptionList:focus {
         max-height: 50vh; padding: 0; margin-bottom: 1; border: none;
         background: $background; text-wrap: nowrap; text-overflow: ellipsis;
+        & > .option-list--option-disabled { color: $primary; }
         & > .option-list--option-highlighted {
             color: $block-cursor-foreground; background: $block-cursor-background;
         }
@@ -65,7 +69,8 @@ class Picker(Prompt[Answer]):
         completes: bool = False,
     ) -> None:
         super().__init__(title, about, accept)
-        self._choices = self._shown = choices
+        self._choices = choices
+        self._shown: list[PickerItem | None] = []  # by row; None for a heading
         self._completes = completes
         self._list = _Rows()
         self._list.can_focus = False
@@ -88,23 +93,28 @@ class Picker(Prompt[Answer]):
         if typed == self._listed_for:
             return
         self._listed_for = typed
-        if self._completes:
+        choices = self._choices
+        if self._completes and typed:
             matching = (
                 choice
                 for choice in self._choices
                 if all(word in choice.text.lower() for word in typed.split())
             )
-            self._shown = sorted(
+            choices = sorted(
                 matching,
                 key=lambda choice: (choice.text.lower() != typed, not choice.text.lower().startswith(typed)),
             )
         width = min(max((len(choice.text) for choice in self._choices), default=0), 40) + 2
-        self._list.set_options(
-            Content.assemble(
-                self.text(f"{choice.text}  ".ljust(width)), self.text(choice.summary).stylize("italic")
-            )
-            for choice in self._shown
-        )
+        rows, self._shown = [], []
+        for group, members in groupby(choices, lambda choice: "" if typed else choice.group):
+            if group:
+                rows.append(Option(self.text(group).stylize("bold"), disabled=True))
+                self._shown.append(None)
+            for choice in members:
+                name = self.text(("  " if group else "") + f"{choice.text}  ".ljust(width))
+                rows.append(Option(Content.assemble(name, self.text(choice.summary).stylize("italic"))))
+                self._shown.append(choice)
+        self._list.set_options(rows)
         self._list.highlighted = 0 if self._completes and typed and self._shown else None
         self._describe()
 
@@ -120,6 +130,8 @@ class Picker(Prompt[Answer]):
         await caught_up(self.line)
         self._narrow()
         (self._list.action_cursor_down if direction > 0 else self._list.action_cursor_up)()
+        if self._list.highlighted == 1:  # keep the first heading in sight
+            self._list.scroll_home(animate=False)
         if choice := self._highlighted():
             self._listed_for = choice.text.strip().lower()
             self.line.value, self.line.cursor_position = choice.text, len(choice.text)
