@@ -65,7 +65,7 @@ def _verdicts(context: DrawContext) -> list[list[TextRun]]:
         return []
     best = "diverges" if insight.best is None else _value(insight.best)
     if all(_still_blank(side) for side in frame.sides):
-        return [[("best possible value ", "muted"), (best, "")], [("best ", "muted"), (best, "")]]
+        return [[("best possible ", "muted"), (best, "")], [("best ", "muted"), (best, "")]]
     long, brief = (
         (f" at {frame.gamma_note}", f" at γ {frame.settings.gamma:g}") if frame.gamma_note else ("", "")
     )

@@ -84,7 +84,7 @@ async def test_a_reward_is_followed_back_to_its_source():
 async def test_the_views_show_the_right_answer_and_the_error():
     async with driving() as app:
         await app.analysed()
-        assert "best possible value 0.6561" in app.text
+        assert "best possible 0.6561" in app.text
         await app.press(*"vvv")
         assert re.search(r"0\.590 +0\.656 +→", app.text)
         await app.press("v")
