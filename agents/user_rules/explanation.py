@@ -14,6 +14,7 @@ from qtui.agents.notation import counted
 from qtui.agents.user_rules.calls import NoSuchAction, NotFinite
 from qtui.agents.user_rules.functions import Place, is_users
 from qtui.agents.user_rules.tracing import Executed, Trace
+from qtui.envs.adapters.plain import plain_text
 
 _MOST_LINES = 4  # on each side of the update
 
@@ -45,7 +46,9 @@ def lines_of(context: UpdateContext, trace: Trace, tables: Sequence[str]) -> Ite
     if context.written > 1:
         yield writes_line(context, "in all", counted(context.written, "write"), context.writes)
     if trace.printed:
-        yield line("printed", fitted((repr(text)[1:-1] for text in trace.printed), "; ", ROOM))
+        yield line(
+            "printed", fitted((" ".join(plain_text(text).split()) for text in trace.printed), "; ", ROOM)
+        )
 
 
 def _writes_q(each: Executed, context: UpdateContext, tables: Sequence[str]) -> bool:
@@ -63,7 +66,7 @@ def place_of(error: BaseException) -> Place | None:
 
 
 def described(error: BaseException) -> str:
-    text = " ".join(str(error).split())[:200].rstrip(".")
+    text = " ".join(plain_text(str(error)).split())[:200].rstrip(".")
     if "read-only" in text:
         return "N is counted by qtui, and only update may change Q. Keep your own numbers in TABLES"
     return f"{type(error).__name__}: {text}" if text else type(error).__name__

@@ -84,7 +84,7 @@ class UserCode:
 
     def _module_for(self, namespace: dict[str, Any]) -> ModuleType:
         if id(namespace) not in self._copies:
-            self._copies[id(namespace)] = module = ModuleType("")
+            self._copies[id(namespace)] = module = ModuleType("rule")
             vars(module).update(namespace)
         copied: ModuleType = self._copies[id(namespace)]
         return copied

@@ -25,6 +25,7 @@ from qtui.agents.user_rules.explanation import described, place_of
 from qtui.agents.user_rules.functions import UserCode, is_users, start_of
 from qtui.agents.user_rules.loops import with_loops_limited
 from qtui.agents.user_rules.rule import user_rule
+from qtui.envs.adapters.plain import plain_text
 from qtui.envs.errors import InputError
 from qtui.envs.paths import typed_path
 
@@ -110,7 +111,7 @@ def _add(title: str, namespace: Mapping[str, Any], doc: str | None, path: str = 
     if not (rule := USER_RULES.get(name)):
         version = 1 + sum(file_of_rule(other) == file_of_rule(name) for other in USER_RULES)
         shown = file_of_rule(name) + (f" ({version})" if version > 1 else "")
-        summary = " ".join((doc or "").strip().split("\n")[0].split()) or "Your own rule."
+        summary = " ".join(plain_text(doc or "").strip().split("\n")[0].split()) or "Your own rule."
         rule = user_rule(shown, summary, code, tables, path)
     add_user_rule(name, rule)
     return name

@@ -10,6 +10,7 @@ from typing import Any
 
 import click
 
+from qtui.agents.algorithms import USER_RULES
 from qtui.agents.run.run import Run
 from qtui.agents.saving.kinds import names_a_saved_run
 from qtui.agents.settings import parse_count
@@ -116,6 +117,8 @@ def command(
     need_terminal()
     fresh = not (saved or last)
     debugger = Debugger(with_rival(opened) if isinstance(opened, Run) and fresh else opened, steps_a_second)
+    if (rule := USER_RULES.get(opened.settings.algorithm)) and rule.note:
+        debugger.say(rule.note)
     if running:
         debugger.run_or_pause()
     return launch(debugger, ascii_only=ascii_only, dark=not light)

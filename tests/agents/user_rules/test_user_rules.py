@@ -147,7 +147,7 @@ def test_rng_follows_the_seed_and_is_fair():
         ("Q[s, a + 4] = 0", "line 4: IndexError: index"),
         ("Q[s, a] = np.log(-1.0)", r"line 4: Q\[\d+, \d\] = nan"),
         ("Q *= np.inf", "line 4: a value of Q became NaN"),
-        ("raise ValueError('oops')", "line 4: ValueError: oops"),
+        ("raise ValueError('\\x1b[2Joops')", "line 4: ValueError: [^\x1b]*oops"),
         ("while not terminated: pass", "line 4: RuntimeError: this loop is still going"),
         ("r = undefined", "line 4: NameError"),
         ("r = later", "line 4: UnboundLocalError"),
