@@ -10,7 +10,6 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from qtui.agents.exact.continuing import is_continuing
 from qtui.agents.exact.process import model_of
 from qtui.agents.settings import LARGEST_Q, Settings
 from qtui.envs.world import World
@@ -107,12 +106,14 @@ def _by_kind(world: World) -> Defaults:
 
 def _without_a_map(world: World) -> Defaults:
     """An MDP's rewards may be anywhere and of any size, so it is explored at random, for long enough."""
+    from qtui.agents.exact.continuing import is_continuing  # late: a grid's first paint needs no solver
+
     pairs = int(world.legal[world.acts].sum())
-    settings = _alpha(0.2, 0.001) | _epsilon(1.0, 0.1)
+    settings = _alpha(0.2, 0.001) | _epsilon(1.0, 0.01) | {"exploration_decay": "exponential"}
     if is_continuing(world):
         steps = min(max(1_000_000, 20_000 * pairs), 50_000_000)
         return Defaults(settings | {"gamma": 0.9}, max(steps // world.time_limit, 100), suit_all=True)
-    return Defaults(settings | {"gamma": 0.99}, min(max(50_000, 1000 * pairs), 500_000), suit_all=True)
+    return Defaults(settings | {"gamma": 0.99}, min(max(50_000, 1000 * pairs), 1_000_000), suit_all=True)
 
 
 def _optimistic(world: World) -> Defaults:

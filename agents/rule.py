@@ -10,6 +10,7 @@ from qtui.agents.loop.bootstraps import Bootstrap
 from qtui.agents.loop.exploration import EXPLORATIONS
 from qtui.agents.loop.records import Choice
 from qtui.agents.settings import Settings
+from qtui.envs.chapters import Chapter
 from qtui.envs.world import Floats
 
 Aim = Literal["best policy", "policy followed", "fixed policy", "unknown"]
@@ -41,6 +42,7 @@ class Rule:
     new_memory: Callable[[Floats, Settings], Any] = _no_memory  # a NamedTuple of arrays
     tables: Callable[[Any], Mapping[str, Floats]] = _no_tables  # those in its memory that are shaped like Q
     marks: Callable[[UpdateContext], Iterable[Mark]] = other_writes
+    chapter: Chapter = Chapter.TEMPORAL_DIFFERENCE  # under which it is listed
     path: str = ""  # of a user's file
     note: str = ""  # why it cannot be compiled, if it cannot
     built_in: ClassVar[bool] = True

@@ -9,6 +9,7 @@ from qtui.agents.planning.backup import Successor
 from qtui.agents.planning.memory import new_sweep_memory
 from qtui.agents.rule import Rule
 from qtui.agents.settings import Settings
+from qtui.envs.chapters import Chapter
 from qtui.envs.world import Floats, World
 
 # Given V, the state's policy and its actions' values, and the state. It returns whether the policy changed.
@@ -40,6 +41,7 @@ class Planner(Rule):
     improve: StateUpdate | None = None  # takes the place of `update` for a sweep, whenever V has settled
     explain: Callable[..., tuple[()]] = lambda context: ()  # no step is sampled
     new_memory: Callable[[Floats, Settings], object] = new_sweep_memory
+    chapter: Chapter = Chapter.DYNAMIC_PROGRAMMING
 
     @property
     def evaluates(self) -> bool:

@@ -14,6 +14,7 @@ from qtui.agents.loop.rows import highest
 from qtui.agents.notation import counted
 from qtui.agents.rule import Rule
 from qtui.agents.settings import Settings
+from qtui.envs.chapters import Chapter
 from qtui.envs.world import Floats
 
 
@@ -59,4 +60,5 @@ RULE = Rule(
     settings=("planning_steps",),
     memory="model",
     new_memory=new_memory,
+    chapter=Chapter.PLANNING,
 )

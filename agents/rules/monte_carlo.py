@@ -21,6 +21,7 @@ from qtui.agents.loop.records import (
 from qtui.agents.notation import counted, number, operand
 from qtui.agents.rule import Rule
 from qtui.agents.settings import Settings
+from qtui.envs.chapters import Chapter
 from qtui.envs.world import Floats
 
 
@@ -91,4 +92,5 @@ RULE = Rule(
     memory="visited",
     new_memory=new_memory,
     marks=marks,
+    chapter=Chapter.MONTE_CARLO,
 )

@@ -23,6 +23,7 @@ from qtui.agents.loop.records import NO_BACKUP, Backup, Records
 from qtui.agents.notation import counted, number, operand, symbol
 from qtui.agents.rule import Rule
 from qtui.agents.settings import Settings
+from qtui.envs.chapters import Chapter
 from qtui.envs.world import Floats, Ints
 
 _STEP = np.dtype([("state", np.int32), ("action", np.int32), ("reward", np.float64), ("target", np.float64)])
@@ -127,4 +128,5 @@ RULE = Rule(
     memory="window",
     new_memory=new_memory,
     marks=marks,
+    chapter=Chapter.N_STEP,
 )

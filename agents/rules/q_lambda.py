@@ -11,6 +11,7 @@ from qtui.agents.loop.pairs import Pairs
 from qtui.agents.loop.rows import highest
 from qtui.agents.loop.traces import new_traces, spread
 from qtui.agents.rule import Rule
+from qtui.envs.chapters import Chapter
 
 
 @kernel
@@ -45,4 +46,5 @@ RULE = Rule(
     settings=("trace_decay",),
     memory="E",
     new_memory=new_traces,
+    chapter=Chapter.TRACES,
 )

@@ -10,6 +10,7 @@ from qtui.agents.loop.kernel import kernel
 from qtui.agents.loop.pairs import Pairs
 from qtui.agents.loop.traces import new_traces, spread
 from qtui.agents.rule import Rule
+from qtui.envs.chapters import Chapter
 
 
 @kernel
@@ -39,4 +40,5 @@ RULE = Rule(
     settings=("trace_decay",),
     memory="E",
     new_memory=new_traces,
+    chapter=Chapter.TRACES,
 )

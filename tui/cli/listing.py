@@ -1,66 +1,101 @@
 """`qtui list`: what there is to choose from."""
 
-from collections.abc import Iterator, Mapping
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import click
 
-from qtui.agents.algorithms import RULES
+from qtui.agents.algorithms import PLANNERS, RULES
 from qtui.agents.experiments.book import BOOK
 from qtui.agents.notation import counted
 from qtui.agents.presets import PRESETS
 from qtui.agents.settings import LEVEL_OF, flag_of
 from qtui.envs.catalog import BUILT_IN
+from qtui.envs.chapters import Chapter
+from qtui.envs.maps.grid import RULE_NAMES
 from qtui.tui.cli.printing import Line, paragraph, print_lines
 
-Entries = Mapping[str, tuple[str, str]]  # by name: what it is, and its details
+
+class Listed(NamedTuple):
+    """One name in the list."""
+
+    name: str
+    text: str
+    details: str = ""
+    chapter: int = 0
+
 
 _EXPLORATIONS = {
     "epsilon-greedy": "A random action with probability ε, and else a best one.",
     "boltzmann": "Each action in proportion to exp(Q / τ).",
     "noise": "The best action after normal noise is added to each value.",
 }
-_NAME_WIDTH = max(map(len, BUILT_IN))
+_NAME_WIDTH = max(map(len, [*BUILT_IN, *PRESETS, *RULES]))
 
 
 @click.command()
 def command() -> None:
-    """Show the worlds, presets, algorithms and ways of exploring."""
-    worlds = {
-        name: (f"{entry.summary}.", _listed("--set ", entry.options.__struct_fields__))
-        for name, entry in BUILT_IN.items()
+    """Show the worlds, algorithms and presets, by the book's chapters."""
+    print_lines(_lines())
+
+
+def _lines() -> Iterator[Line]:
+    kinds = _kinds()
+    for chapter in Chapter:
+        sections = {
+            kind: [each for each in listed if each.chapter == chapter] for kind, listed in kinds.items()
+        }
+        if any(sections.values()):
+            yield [(chapter.heading, "bold")]
+            for (title, usage), listed in sections.items():
+                yield from _section(title, usage, listed)
+            yield []
+    yield [("For every chapter", "bold")]
+    explorations = [Listed(name, _EXPLORATIONS[name], flag_of(level)) for name, level in LEVEL_OF.items()]
+    yield from _section("Explorations", "--exploration NAME", explorations)
+    own = [
+        Listed("FILE", "A map (.txt, .csv or .toml) or an MDP (.toml)."),
+        Listed("ID", "A Gymnasium environment."),
+        Listed("map rules", "These change any world that is a map.", f"--set {', '.join(RULE_NAMES)}"),
+    ]
+    yield from _section("Your own worlds", "qtui FILE | ID", own)
+
+
+def _kinds() -> dict[tuple[str, str], list[Listed]]:
+    """What there is, by its title and its usage."""
+    return {
+        ("Worlds", "qtui NAME [--set OPTION=VALUE]"): [
+            Listed(name, f"{entry.summary}.", _options(entry.options.__struct_fields__), entry.chapter)
+            for name, entry in BUILT_IN.items()
+        ],
+        ("Algorithms", "--algorithm NAME"): [
+            Listed(name, rule.summary, ", ".join(map(flag_of, rule.settings)), rule.chapter)
+            for name, rule in (RULES | PLANNERS).items()
+        ],
+        ("Presets", "qtui --preset NAME"): [
+            Listed(
+                name, preset.text, f"{preset.world}, {counted(preset.episodes, 'episode')}", preset.chapter
+            )
+            for name, preset in PRESETS.items()
+        ],
+        ("The book's figures", "qtui compare --preset NAME"): [
+            Listed(name, f"{figure.title}.", "", int(re.findall(r"\d+", name)[0]))
+            for name, figure in BOOK.items()
+        ],
     }
-    presets = {
-        name: (preset.text, f"{preset.world}, {counted(preset.episodes, 'episode')}")
-        for name, preset in PRESETS.items()
-    }
-    figures = {name: (f"{figure.title}.", "") for name, figure in BOOK.items()}
-    algorithms = {
-        name: (rule.summary, _listed("", tuple(map(flag_of, rule.settings)))) for name, rule in RULES.items()
-    }
-    explorations = {name: (_EXPLORATIONS[name], flag_of(level)) for name, level in LEVEL_OF.items()}
-    print_lines(
-        [
-            *_section("Worlds", "qtui WORLD [--set NAME=VALUE]", worlds),
-            *paragraph("A Gymnasium id or a map file (.txt or .toml) is a world too.", lead=("  ", "")),
-            [],
-            *_section("Presets", "qtui --preset NAME", presets),
-            [],
-            *_section("The book's figures", "qtui compare --preset NAME", figures),
-            [],
-            *_section("Algorithms", "--algorithm NAME", algorithms),
-            [],
-            *_section("Explorations", "--exploration NAME", explorations),
-        ]
-    )
 
 
-def _listed(lead: str, names: tuple[str, ...]) -> str:
-    return lead + ", ".join(names) if names else ""
+def _options(names: tuple[str, ...]) -> str:
+    if set(RULE_NAMES) <= set(names):
+        names = (*(name for name in names if name not in RULE_NAMES), "map rules")
+    return f"--set {', '.join(names)}" if names else ""
 
 
-def _section(title: str, usage: str, entries: Entries) -> Iterator[Line]:
-    yield [(f"{title:<{_NAME_WIDTH + 4}}", "bold"), (usage, "faint")]
-    for name, (text, details) in entries.items():
+def _section(title: str, usage: str, listed: Sequence[Listed]) -> Iterator[Line]:
+    if listed:
+        yield [(f" {title:<{_NAME_WIDTH + 3}}", "muted"), (usage, "faint")]
+    for name, text, details, _ in listed:
         yield from paragraph(text, lead=(f"  {name:<{_NAME_WIDTH}}  ", "accent"))
         if details:
             yield from paragraph(details, "faint", (" " * (_NAME_WIDTH + 4), ""))

@@ -15,6 +15,7 @@ from qtui.agents.setups import episodes_for, set_up
 from qtui.agents.timeline.editable import EditableTimeline
 from qtui.agents.timeline.frame import Frame
 from qtui.envs.catalog import BUILT_IN, parse_option
+from qtui.envs.chapters import Chapter
 from qtui.envs.errors import InputError
 from qtui.tui.debugger import run_edits
 from qtui.tui.debugger.debugger import Debugger
@@ -78,9 +79,16 @@ async def choose_world(screen: MainScreen) -> None:
     from qtui.tui.screens.dialogs.picker import Picker, PickerItem
 
     trusted = Power.FILES in screen.powers
-    choices = [PickerItem(name, entry.summary) for name, entry in BUILT_IN.items()]
-    choices += [PickerItem(name, f"preset: {lesson.text}", lesson.text) for name, lesson in PRESETS.items()]
-    others = ", a Gymnasium id or a map file" if trusted else ""
+    choices = []
+    for chapter in Chapter:
+        rows = [(name, entry.summary, "") for name, entry in BUILT_IN.items() if entry.chapter == chapter]
+        rows += [
+            (name, f"preset: {each.text}", each.text)
+            for name, each in PRESETS.items()
+            if each.chapter == chapter
+        ]
+        choices += [PickerItem(*row, group=chapter.heading) for row in rows]
+    others = ", a Gymnasium id, or a map or MDP file" if trusted else ""
     about = f"A name{others}, then any options: frozenlake is_slippery=false"
     picker = Picker("World or preset", about, lambda text: _new_run(text, trusted), choices, completes=True)
     await screen.ask(picker, lambda run: switch_to(screen, run))

@@ -3,6 +3,8 @@
 from typing import NamedTuple
 
 from qtui.envs.world import World
+from qtui.tui.panes.world.graph_layout import MOST_STATES
+from qtui.tui.panes.world.mdp import mdp_height
 
 SMALLEST = 80, 24
 
@@ -49,6 +51,8 @@ def tile_size(world: World, width: int, height: int) -> tuple[int, int]:
 
 def _world_size(world: World, width: int, height: int) -> tuple[int, int]:
     """The pane that the world would fill, within these limits."""
+    if world.is_graph:
+        return width, mdp_height(world, width - 2, height - 2) + 2
     (rows, columns), (across, down) = grid_shape(world), tile_size(world, width - 2, height - 2)
     return min(columns * across + 2, width), min(rows * down + extra_rows(world) + 2, height)
 
@@ -57,6 +61,8 @@ def arrange(width: int, height: int, world: World, table: tuple[int, int], split
     """Lay out the panes. `table` is the size that the table would like."""
     if split:
         return _side_by_side(width, height, world, table)
+    if world.is_graph and (boxes := _beside_a_graph(width, height, world, table)):
+        return boxes
     if (
         height >= 27
         and width - _CONTROL_WIDTH >= 0.8 * table[0]
@@ -72,6 +78,18 @@ def arrange(width: int, height: int, world: World, table: tuple[int, int], split
     top = min(max(down + 2, table[1], _SMALLEST_PANE), room)
     left = width - table_width
     return PaneBoxes([Box(0, 0, left, top)], Box(left, 0, table_width, top), Box(0, top, width, height - top))
+
+
+def _beside_a_graph(width: int, height: int, world: World, table: tuple[int, int]) -> PaneBoxes | None:
+    """A graph needs width, so the table gets only what it asks for. None if the table is long as well."""
+    room = height - (_CONTROL_HEIGHT if height < 30 else _CONTROL_WITH_CURVE - 3)
+    if table[1] > room and height >= 27 and world.shape[0] > MOST_STATES:
+        return None
+    left = width - min(max(table[0], width // 4), width // 2)
+    top = min(max(_world_size(world, left, room)[1] + 2, table[1], _SMALLEST_PANE), room)
+    return PaneBoxes(
+        [Box(0, 0, left, top)], Box(left, 0, width - left, top), Box(0, top, width, height - top)
+    )
 
 
 def _table_at_the_side(width: int, height: int, world: World, table: tuple[int, int]) -> PaneBoxes:

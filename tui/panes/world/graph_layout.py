@@ -13,7 +13,7 @@ from qtui.envs.world import World
 from qtui.tui.drawing.canvas import Canvas
 from qtui.tui.panes.world.edges import Edge, edges_from, label_runs, node_name
 
-_MOST_STATES, _MOST_OUTCOMES, _MOST_EDGES = 12, 400, 40
+MOST_STATES, _MOST_OUTCOMES, _MOST_EDGES = 12, 400, 40
 _NARROWEST_VALUE = 6
 _WIDE_GAP = 10
 
@@ -86,7 +86,7 @@ def _merged_edges(world: World) -> tuple[Edge, ...]:
     """The edges, with actions that have one outcome in common sharing it; none if there are too many."""
     if (
         not world.model
-        or world.shape[0] > _MOST_STATES
+        or world.shape[0] > MOST_STATES
         or (world.model.probability[world.legal] > 0).sum() > _MOST_OUTCOMES
     ):
         return ()
