@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
+from qtui.agents.algorithms import USER_RULES
 from qtui.agents.exact.process import model_of
 from qtui.agents.settings import LARGEST_Q, Settings
 from qtui.envs.world import World
@@ -37,13 +38,20 @@ def defaults_for(world: World, algorithms: Iterable[str] = ()) -> tuple[Settings
     usual = _built_in(world) or _by_kind(world)
     needs = [
         _BY_RULE[name](usual, world) if name in _BY_RULE and not usual.suit_all else usual
-        for name in sorted(algorithms)
+        for name in sorted(map(_nearest_built_in, algorithms))
     ]
     chosen = max(needs, key=lambda need: (need.episodes, need is not usual), default=usual)
     if world.gamma is not None:
         chosen = chosen.changed(gamma=world.gamma)
     settings = Settings(**chosen.settings, max_steps=world.time_limit, decay_episodes=chosen.episodes)
     return settings, chosen.episodes
+
+
+def _nearest_built_in(algorithm: str) -> str:
+    """A user's rule starts as Sarsa does if it asks for the next action, and else as Q-learning does."""
+    if algorithm not in USER_RULES:
+        return algorithm
+    return "sarsa" if USER_RULES[algorithm].chooses_first else "q-learning"
 
 
 def _alpha(start: float, floor: float) -> dict[str, Any]:

@@ -79,6 +79,7 @@ def table(world, algorithm, steps=300, **changes):
 
 def test_a_users_sarsa_gives_the_built_in_table():
     assert np.array_equal(table("cliffwalking", sarsa, 300_000), table("cliffwalking", "sarsa", 300_000))
+    assert np.array_equal(train("frozenlake", algorithm=sarsa).q, train("frozenlake", algorithm="sarsa").q)
 
 
 @pytest.mark.parametrize("style", STYLES)
