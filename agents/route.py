@@ -81,10 +81,24 @@ def route(world: World, q: Floats, starts: tuple[int, ...] | None = None) -> Rou
 def route_along(world: World, arrows: Bools, starts: tuple[int, ...], most_states: int = 0) -> Route | None:
     """The route of these `arrows`; None if it spreads over more than `most_states`, where that is given."""
     assert world.model
+    found = _spread_over_ties(world, world.model, arrows, starts, most_states)
+    if found and not (found.certain or found.loop or world.model.stochastic):
+        # Where tied arrows only offer ways that are all as good, one of them stands for the rest.
+        one = _spread_over_ties(
+            world, world.model, arrows & (arrows.cumsum(axis=1) == 1), starts, most_states
+        )
+        if one and np.allclose((one.steps, one.wins, one.stops), (found.steps, found.wins, found.stops)):
+            return one
+    return found
+
+
+def _spread_over_ties(
+    world: World, model: Model, arrows: Bools, starts: tuple[int, ...], most_states: int
+) -> Route | None:
     reached, links = list(starts), []
     number = {state: index for index, state in enumerate(reached)}
     for state in reached:
-        for link in _links_from(world, world.model, arrows[state], state):
+        for link in _links_from(world, model, arrows[state], state):
             links.append(link)
             if not link.ends and link.next_state not in number:
                 number[link.next_state] = len(reached)
@@ -109,8 +123,9 @@ def route_along(world: World, arrows: Bools, starts: tuple[int, ...], most_state
 
 
 def _links_from(world: World, model: Model, arrows: Bools, state: int) -> Iterator[_Link]:
-    actions = arrows.nonzero()[0].tolist() if world.acts[state] else []
-    for action in actions:
+    # A state with one action, such as an exit, needs no arrow.
+    actions = [0] if len(world.actions_in(state)) == 1 else arrows.nonzero()[0].tolist()
+    for action in actions if world.acts[state] else ():
         columns = model.next_state, model.moved, model.event, model.ends, model.probability
         for there, moved, event, ends, chance in zip(
             *(each[state, action].tolist() for each in columns), strict=True

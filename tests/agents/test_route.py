@@ -59,3 +59,14 @@ def test_on_ice_each_leg_has_the_share_of_episodes_that_take_it():
 def test_a_long_route():
     world = start("corridor", options={"length": 250}).world
     assert route(world, towards(world, "right")).summary == "route 249 steps"
+
+
+def test_of_several_equally_short_ways_one_is_the_route():
+    world = map_world(GridMap(rows=("SFF", "FFF", "FFG")))
+    found = route(world, solve(world, 0.5).q)
+    assert (len(found.legs), found.summary) == (4, "route 4 steps")
+
+
+def test_the_route_leaves_by_an_exit():
+    world = map_world(GridMap(rows=("SFG",), exit=True))
+    assert route(world, solve(world, 0.5).q).summary == "route 3 steps"

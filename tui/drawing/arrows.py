@@ -8,6 +8,8 @@ from qtui.agents.greedy import preferred_actions
 from qtui.agents.notation import action_symbol
 from qtui.envs.world import Action, World
 
+HEADS = dict(zip("←↓→↑", "◀▼▶▲", strict=True))  # in place of arrows, on a line
+
 
 def shown_actions(world: World, state: int, row: Sequence[float]) -> list[int]:
     """The actions to show as best: none where there is no choice, or where all are equal."""
@@ -22,8 +24,11 @@ def sign(action: Action) -> str:
 
 
 def arrows(world: World, state: int, row: Sequence[float], width: int) -> str:
-    """The best actions, or `+` for a tie that there is no room to spell out."""
-    best = [world.actions_in(state)[action] for action in shown_actions(world, state, row)]
+    return spelled([world.actions_in(state)[action] for action in shown_actions(world, state, row)], width)
+
+
+def spelled(best: Sequence[Action], width: int) -> str:
+    """The best actions, or `=` for a tie that there is no room to spell out."""
     if len(best) == 1 and len(action_symbol(best[0])) <= width:
         return action_symbol(best[0])
-    return "".join(map(sign, best)) if len(best) <= width else "+"
+    return "".join(map(sign, best)) if len(best) <= width else "="

@@ -51,6 +51,27 @@ class Canvas:
             part.width = part.height = 0
         return part
 
+    @property
+    def pictorial(self) -> bool:
+        """Whether it can show pictures made of coloured half blocks."""
+        return self.shaded and not self.ascii_only
+
+    def cell(self, x: int, y: int) -> TextRun:
+        return self.characters[self._top + y][self._left + x], self.inks[self._top + y][self._left + x]
+
+    def put(self, x: int, y: int, character: str, ink: str) -> None:
+        """Set one cell, quickly: the character must be narrow and already spelt, and the cell inside."""
+        self.characters[self._top + y][self._left + x] = character
+        self.inks[self._top + y][self._left + x] = ink
+
+    def paste(self, x: int, y: int, other: "Canvas") -> None:
+        """Copy in a whole canvas of narrow characters."""
+        width = min(other.width, self.width - x)
+        columns = slice(self._left + x, self._left + x + width)
+        for row in range(min(other.height, self.height - y) if width > 0 else 0):
+            self.characters[self._top + y + row][columns] = other.characters[row][:width]
+            self.inks[self._top + y + row][columns] = other.inks[row][:width]
+
     def spell(self, text: str) -> str:
         return _spelt(text, self.ascii_only)
 
@@ -110,7 +131,7 @@ class Canvas:
         for y in range(self.height):
             self.write(0, y, character * self.width, ink)
 
-    def box(self, title: str, status: str = "", *, focused: bool = False) -> "Canvas":
+    def box(self, title: str, status: str = "", *, focused: bool = False, ink: str = "") -> "Canvas":
         """Draw a border with a title, and return the inside."""
         if not self.width:
             return self
@@ -124,7 +145,9 @@ class Canvas:
         top = self.part(2, 0, inner - 2, 1)
         if status:
             top.write_right(0, f" {status} ", "muted")
-        top.part(0, 0, top.width - self.measure(status) - 2).write_runs(0, 0, [(f" {title} ", "bold")])
+        top.part(0, 0, top.width - self.measure(status) - 2).write_runs(
+            0, 0, [(f" {title} ", f"{ink} bold".lstrip())]
+        )
         return self.part(1, 1, inner, self.height - 2)
 
     def caption(self, *runs: TextRun) -> None:

@@ -10,6 +10,7 @@ from qtui.agents.timeline.timeline import Cell
 from qtui.envs.world import World
 from qtui.tui.debugger.insight import Insight
 from qtui.tui.debugger.scene import Scene
+from qtui.tui.panes.animation import Motion
 from qtui.tui.panes.side import Side, by_state
 from qtui.tui.panes.view_state import ViewState
 
@@ -44,6 +45,11 @@ class DrawContext:
             Side(frame, latest, phases, scene.test[index] if scene.test else None, quiet, exact)
             for index, (frame, latest) in enumerate(zip(scene.frame.sides, scene.latest.sides, strict=False))
         ]
+
+    @cached_property
+    def motions(self) -> list[Motion | None]:
+        """For each side."""
+        return self.view_state.animator.motions(self.sides)
 
     def index_of(self, side: Side) -> int:
         """0 for the only run or the left one, and 1 for the right."""

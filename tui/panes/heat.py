@@ -9,7 +9,6 @@ from qtui.tui.drawing.palette import HEAT_LEVELS
 
 _SAMPLE = 2048
 _TAILS = 0.03
-_INKS = [f"heat{level}" for level in range(HEAT_LEVELS)]
 
 
 class Heat:
@@ -18,11 +17,15 @@ class Heat:
     It spans the best values of the `rows` that have been learned about, and the coolest ink is for the rest.
     """
 
-    def __init__(self, rows: Floats) -> None:
+    def __init__(self, rows: Floats, scale: str = "heat", *, deep: bool = False) -> None:
+        """A `deep` scale reaches as far again below, to tell apart the actions that are not the best."""
+        self._inks = [f"{scale}{level}" for level in range(HEAT_LEVELS)]
         best = np.fmax.reduce(rows[:: len(rows) // _SAMPLE + 1], axis=1)
         best = np.sort(best[np.isfinite(best)]).tolist() or [0.0]
         tail = int(len(best) * _TAILS)
         low, high = best[tail], best[-1 - tail]
+        if deep and len(finite := rows[np.isfinite(rows)]):
+            low = max(float(finite.min()), low - (high - low))
         if high - low <= 1e-9 * max(abs(low), abs(high), 1e-200):
             low, high = (min(low, 0), max(high, 0)) if high else (0, 1)
         # Round limits seldom move, and each move repaints every cell.
@@ -33,8 +36,13 @@ class Heat:
 
     def ink(self, value: float) -> str:
         if value > self.low:
-            return _INKS[1 + int(min((value - self.low) * self._scale, HEAT_LEVELS - 2))]
-        return "heat0 bad" if value < self._far_below else _INKS[0 if value == 0 else 1]
+            return self._inks[1 + int(min((value - self.low) * self._scale, HEAT_LEVELS - 2))]
+        return "heat0 bad" if value < self._far_below else self._inks[0 if value == 0 else 1]
+
+    def colour(self, value: float) -> str:
+        """For a picture, in which there may be no number to turn red."""
+        paper, _, far = self.ink(value).partition(" ")
+        return "danger" if far else paper
 
     @property
     def digits(self) -> int:

@@ -77,6 +77,11 @@ class Side:
         """The state whose row matters most."""
         return self.effects.written[0][0] if self.written else self.agent or 0
 
+    @property
+    def centre(self) -> int:
+        """The state that a picture of the world keeps in sight."""
+        return self.focus if self.agent is None else self.agent
+
 
 def by_state(cells: frozenset[Cell]) -> dict[int, int | None]:
     """The states of these cells, each with its action, or with None if it has several."""

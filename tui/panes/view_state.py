@@ -6,6 +6,7 @@ from typing import Literal
 from qtui.envs.world import World
 from qtui.tui.debugger.scene import Notice
 from qtui.tui.drawing.canvas import DrawCache
+from qtui.tui.panes.animation import Animator
 
 Pane = Literal["world", "table", "control"]
 PANES: tuple[Pane, ...] = ("world", "table", "control")
@@ -23,6 +24,9 @@ class ViewState:
     tab: str = "Update"
     row: int = 0  # of the tab's list
     curve_of_steps: bool = False
+    numbers: bool = True  # whether the cells of a grid show them
+    route: bool = True
+    animator: Animator = field(default_factory=Animator)
     notice: Notice = field(default_factory=Notice)
     draw_cache: DrawCache = field(default_factory=DrawCache)
     _shape: tuple[int, int] | None = None

@@ -28,18 +28,24 @@ class Sheet:
     caption: str = ""
     instead: str = ""  # a sentence in place of the numbers
     view: str = ""
+    run: int = 0  # whose it is: side by side, 1 for the right one
+    scale: str = "heat"  # of colours; `gap` is for errors, and `count` for visits and traces
     title: str = ""  # what the numbers are
 
     @cached_property
     def heat(self) -> Heat:
         cells = np.flatnonzero(self.known)
-        return Heat(self.hotness[np.unique(cells[:: len(cells) // 8192 + 1] // self.known.shape[1])])
+        return Heat(
+            self.hotness[np.unique(cells[:: len(cells) // 8192 + 1] // self.known.shape[1])],
+            self.scale,
+            deep=self.view == "map",
+        )
 
     def cache_key(self, states: int | Ints) -> tuple[object, ...]:
         """All that the look of these states depends on."""
         wrong = None if self.wrong is None else self.wrong[states].tobytes()
         cells = self.numbers[states].tobytes(), self.ranks[states].tobytes(), self.known[states].tobytes()
-        return self.view, self.heat.low, self.heat.high, wrong, *cells
+        return self.view, self.scale, self.heat.low, self.heat.high, wrong, *cells
 
 
 def _learned(side: Side, table: Floats) -> Sheet:
@@ -53,7 +59,7 @@ def values(context: DrawContext, side: Side) -> Sheet:
 
 def visits(context: DrawContext, side: Side) -> Sheet:
     counts = side.frame.visits.astype(float)
-    return Sheet(counts, side.frame.q, counts > 0, np.log1p(counts), whole=True, summed=True)
+    return Sheet(counts, side.frame.q, counts > 0, np.log1p(counts), whole=True, summed=True, scale="count")
 
 
 def _has_traces(side: Side) -> bool:
@@ -69,7 +75,7 @@ def traces(context: DrawContext, side: Side) -> Sheet:
         weights[state, action] = weight
     for cell in effects.written:
         weights[cell] = 1
-    return Sheet(weights, side.frame.q, weights > 0, weights)
+    return Sheet(weights, side.frame.q, weights > 0, weights, scale="count")
 
 
 def _with_answer(make: Callable[[DrawContext, Side, Sheet], Sheet]) -> Callable[[DrawContext, Side], Sheet]:
@@ -100,7 +106,12 @@ def right_answer(context: DrawContext, side: Side, answer: Sheet) -> Sheet:
 def error(context: DrawContext, side: Side, answer: Sheet) -> Sheet:
     gap = np.where(answer.known, side.frame.q - answer.numbers, 0.0)
     return replace(
-        answer, numbers=gap, ranks=side.frame.q, hotness=np.abs(gap), title=f"error Q − {answer.title}"
+        answer,
+        numbers=gap,
+        ranks=side.frame.q,
+        hotness=np.abs(gap),
+        scale="gap",
+        title=f"error Q − {answer.title}",
     )
 
 
@@ -162,4 +173,4 @@ def sheet_of(context: DrawContext, side: Side) -> Sheet:
     else:
         sheet = replace(values(context, side), title="values")
     instead = side.frame.table_problem or sheet.instead
-    return replace(sheet, view=view, title=sheet.title or view, instead=instead)
+    return replace(sheet, view=view, run=context.index_of(side), title=sheet.title or view, instead=instead)

@@ -86,7 +86,10 @@ class MainScreen(Screen[None]):
             for name, command in self.commands.items()
             if self.allows(name) and command.hint(context)
         ]
+        animator = self.view_state.animator
+        animator.enabled, animator.slow_link = self.app.animation_level != "none", self.surface.slow_link
         draw_board(canvas, context, hints, self.allows, self.audience)
+        self.surface.redraw_in(animator.next_frame_in)
         tab = self.view_state.tab
         self.source.set_interest(Interest(context.cell if tab == "History" else None, tab == "Error"))
 

@@ -8,6 +8,7 @@ from textual import events
 from textual.filter import LineFilter
 from textual.geometry import Region
 from textual.strip import Strip
+from textual.timer import Timer
 from textual.widget import Widget
 
 from qtui.tui.drawing.canvas import Canvas
@@ -32,6 +33,7 @@ class Surface(Widget):
         self._terminal = cast(TerminalApp, self.app)
         self._palette = palette_for(True, self._terminal.abilities.depth)
         self._strips: dict[int, Strip] = {}
+        self._next_frame: Timer | None = None
         self.canvas = Canvas(0, 0)
 
     def on_mount(self) -> None:
@@ -39,6 +41,16 @@ class Surface(Widget):
 
     def redraw(self) -> None:
         self._terminal.when_link_is_free(self._paint)
+
+    def redraw_in(self, seconds: float | None) -> None:
+        """Ask for another frame, in place of any that was asked for before. None asks for none."""
+        if self._next_frame:
+            self._next_frame.stop()
+        self._next_frame = None if seconds is None else self.set_timer(seconds, self.redraw)
+
+    @property
+    def slow_link(self) -> bool:
+        return bool(self._terminal.pacer and self._terminal.pacer.link.slow)
 
     def _paint(self) -> None:
         if not self.is_attached:

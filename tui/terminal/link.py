@@ -12,6 +12,7 @@ QUESTION = b"\x1b[6n"
 
 _LAG = 0.125  # seconds of output that may be on its way
 _LEAST_WINDOW, _FIRST_WINDOW = 2_000, 32_000  # bytes
+_SLOW_WINDOW = 8_000
 _MOST_FRAMES = 4  # on their way at once: more than one keeps a distant terminal smooth
 _PATIENCE = 1.0  # seconds
 
@@ -41,6 +42,11 @@ class Link:
             return math.inf
         room = self._window - self._backlog
         return room if room >= self._window / 2 and len(self._unanswered) < _MOST_FRAMES else 0
+
+    @property
+    def slow(self) -> bool:
+        """Whether it has proved to carry less than about half a megabit a second."""
+        return self._window < _SLOW_WINDOW
 
     @property
     def overdue_at(self) -> float:

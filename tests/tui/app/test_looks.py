@@ -54,7 +54,10 @@ async def test_a_state_is_selected_alike_in_grid_and_table():
         assert app.app.main.view_state.state == 13
         await app.press("tab", "down", "right")
         assert app.app.main.context.cell == (14, 1)
-        await app.click(" G ", 1)
+        await app.send_click(
+            *next((row.index("G"), y) for y, row in enumerate(app.text.split("\n")) if "G" in row)
+        )
+        await app.settle()
         assert app.app.main.view_state.state == 47
         assert "47 3,11" in app.text
         await app.press("escape")

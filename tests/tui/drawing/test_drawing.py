@@ -9,7 +9,7 @@ from rich.cells import cell_len
 from qtui.envs.catalog import open_world
 from qtui.tui.drawing.arrows import arrows
 from qtui.tui.drawing.canvas import Canvas
-from qtui.tui.drawing.numbers import fitted, short
+from qtui.tui.drawing.numbers import cell_number, fitted, short
 from qtui.tui.drawing.plot import Series, draw_plot
 
 
@@ -20,7 +20,7 @@ from qtui.tui.drawing.plot import Series, draw_plot
         ("cliffwalking", 0, [0, 0, 1, 0], 1, "↓"),
         ("frozenlake", 0, [2, 2, 2, 2], 3, ""),
         ("frozenlake", 0, [1, 0, 0, 1], 2, "←↑"),
-        ("frozenlake", 0, [1, 0, 0, 1], 1, "+"),
+        ("frozenlake", 0, [1, 0, 0, 1], 1, "="),
         ("frozenlake", 5, [0, 0, 1, 0], 1, ""),
         ("maximization-bias", 0, [0, 0, *[math.nan] * 8], 3, ""),
     ],
@@ -98,3 +98,24 @@ def test_a_box_that_starts_outside_its_canvas_is_not_drawn(x, y):
     canvas = Canvas(3, 3)
     canvas.part(x, y, 9, 9).box("Summary").write(0, 0, "text")
     assert not str(canvas).strip()
+
+
+@pytest.mark.parametrize(
+    ("value", "width", "text"),
+    [
+        (4e-12, 6, "≈0"),
+        (0.0004, 5, ".0004"),
+        (1234, 4, "1234"),
+        (-1234, 4, ""),
+        (1234, 3, ""),
+        (12_345, 4, "12k"),
+        (-1_234_567, 5, "-1.2M"),
+    ],
+)
+def test_a_cell_shows_two_digits_or_none_and_no_exponent(value, width, text):
+    assert cell_number(value, width, 2) == text
+
+
+@given(st.floats(), st.integers(2, 9))
+def test_any_number_fits_a_cell(value, width):
+    assert len(cell_number(value, width, 3)) <= width

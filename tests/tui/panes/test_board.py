@@ -32,7 +32,7 @@ def test_every_view_and_tab_of_every_world_keeps_three_whole_panes(world, algori
         for view, tab in zip(view_names(context) * 3, tab_names(context) * 2, strict=False):
             context.view_state.view, context.view_state.tab = view, tab
             text = str(drawn(context, size))
-            assert [text.count(corner) for corner in "╭╮"] == [3, 3]
+            assert [text.count(corner) for corner in ("╭─ ", "─╮")] == [3, 3]
             assert "step 250" in text
     assert str(drawn(context, ascii_only=True)).isascii()
 
@@ -56,12 +56,12 @@ def test_the_updated_value_and_its_source_are_marked_alike_in_all_three_panes():
     run = start("corridor")
     for _ in range(9):
         run.move(1)
-    canvas = drawn(look_at(Debugger(run)))
+    canvas = drawn(look_at(Debugger(run)), (80, 24))
     marked = [(text.strip(), ink) for y in range(canvas.height) for text, ink in canvas.runs(y)]
     assert {"[→]", "[0.009]"} <= {text for text, ink in marked if "updated" in ink}
     assert {"(0.100)", "(0.1)"} <= {text for text, ink in marked if "source" in ink}
     assert str(canvas).count("[0.009]") == 2
-    assert "(o)" in str(canvas)
+    assert "(o)" in str(drawn(look_at(Debugger(run)), ascii_only=True))
 
 
 def test_a_slip_shows_both_moves():

@@ -1,35 +1,29 @@
 """One value of the table, as it is written in either view."""
 
 from qtui.tui.drawing.canvas import TextRun
-from qtui.tui.drawing.numbers import fitted, short
+from qtui.tui.drawing.numbers import cell_number
 from qtui.tui.panes.draw_context import DrawContext
 from qtui.tui.panes.views import Sheet
 
 
 def entry(
-    context: DrawContext, sheet: Sheet, state: int, action: int, width: int, paper: str = ""
+    context: DrawContext, sheet: Sheet, state: int, action: int, width: int, *, padded: bool = True
 ) -> TextRun:
-    """Exactly `width` wide, on its own heat or on `paper`."""
-    side, cell = context.sides[0], (state, action)
+    """At most `width` wide. If it is `padded`, it is exactly so, and on its own heat."""
+    side, cell = context.sides[sheet.run], (state, action)
     mark = "updated" if cell in side.written else "source" if cell in side.read else ""
-    brackets = "[]" if mark == "updated" else "()"
-    after_a_mark = (state, action - 1) in (*side.written, *side.read)
-    roomy = width - 1 if width >= 6 else width
-    room = roomy - 1 if (mark or after_a_mark) and width >= 6 else roomy
-    value = float(sheet.numbers[cell])
-    if sheet.whole:
-        text = next(
-            (text for text in (f"{value:.0f}", short(value)) if len(text) <= room), fitted(value, room, 0)
-        )
-    else:
-        digits = sheet.heat.digits
-        text = fitted(value, room, max(1, min(3 if digits == 1 else 2, roomy - digits - (roomy > 4))))
-    heat = sheet.heat.ink(float(sheet.hotness[cell])) if sheet.known[cell] else "" if mark else "faint"
-    ink = f"{heat} {paper} {mark}"
-    if not mark and cell in side.held:
-        ink += " term"
-    elif not mark and side.phases and state == side.focus:
-        ink += " bold"
+    bracketed = bool(mark) and width >= 6
+    room = width - 2 if bracketed or padded else width
+    digits = sheet.heat.digits
+    decimals = 0 if sheet.whole else max(1, min(3 if digits == 1 else 2, room - digits - (room > 4)))
+    text = cell_number(float(sheet.numbers[cell]), room, decimals) or "…"
+    paper, _, far = sheet.heat.ink(float(sheet.hotness[cell])).partition(" ")
+    inks = [paper if padded else "", far] if sheet.known[cell] else ["faint"]
+    if mark:
+        inks.append(mark)
+    elif cell in side.held:
+        inks.append("term")
     if context.selected == state and context.cell == cell:
-        ink += " chosen"
-    return ((text.join(brackets) if mark else f"{text} ") if width >= 6 else text).rjust(width), ink
+        inks.append("chosen")
+    text = text.join("[]" if mark == "updated" else "()") if bracketed else f"{text} " if padded else text
+    return text.rjust(width if padded else 0), " ".join(inks)

@@ -3,14 +3,18 @@
 from functools import lru_cache, partial
 from typing import NamedTuple
 
+import numpy as np
+
 from qtui.agents.notation import action_symbol
-from qtui.envs.world import World
-from qtui.tui.drawing.arrows import arrows
+from qtui.envs.world import Ints, World
+from qtui.tui.drawing.arrows import shown_actions, spelled
 from qtui.tui.drawing.canvas import Canvas
 from qtui.tui.panes.draw_context import DrawContext
 from qtui.tui.panes.table.entries import entry
 from qtui.tui.panes.view_state import act
 from qtui.tui.panes.views import Sheet
+from qtui.tui.panes.world.geometry import place_of
+from qtui.tui.panes.world.terrain import terrain_at
 
 _NARROWEST, _USUAL, _WIDEST = 7, 8, 9  # of a value's column
 
@@ -41,6 +45,21 @@ def wanted_columns(world: World) -> Columns:
     )
 
 
+@lru_cache(maxsize=2)
+def first_states(world: World) -> Ints:
+    """The first state of each row. States next to each other that are alike in having no moves share one."""
+    kinds = np.zeros(world.shape[0], int)
+    if layout := world.layout:
+        letters = np.array(layout.cells).view(np.uint32).reshape(len(layout.cells), -1)
+        kinds = letters[layout.places[:, 1], layout.places[:, 2]].astype(int)
+    kinds = np.where(world.acts, -1, kinds)
+    return np.flatnonzero(world.acts | (np.diff(kinds, prepend=-1) != 0))
+
+
+def _row_of(world: World, state: int) -> int:
+    return int(np.searchsorted(first_states(world), state, side="right")) - 1
+
+
 def _fitting(world: World, width: int) -> Columns:
     """The place gives way before the digits do, unless it is the state's only name or the pane is wide."""
     columns = wanted_columns(world)
@@ -60,15 +79,15 @@ def _fitting(world: World, width: int) -> Columns:
 
 
 def draw_rows(canvas: Canvas, context: DrawContext, sheet: Sheet) -> None:
-    world, side = context.world, context.sides[0]
-    columns, (total, width) = _fitting(world, canvas.width), world.shape
+    world, side = context.world, context.sides[sheet.run]
+    columns, total, width = _fitting(world, canvas.width), len(first_states(world)), world.shape[1]
     canvas = canvas.part((canvas.width - columns.width) // 2, 0, columns.width)
     followed = context.following(side.focus)
     first = context.view_state.scroll(
-        "actions", None if followed is None else context.cell[1], columns.actions, width
+        f"actions {sheet.run}", None if followed is None else context.cell[1], columns.actions, width
     )
     actions = range(first, first + columns.actions)
-    states = _states(context, followed, canvas.height - 1)
+    states = _states(context, sheet, followed, canvas.height - 1)
     gap = 2 if canvas.height > 2 * total else 1
     canvas = canvas.part(0, max(canvas.height - 1 - gap * len(states), 0) // 2)
 
@@ -96,20 +115,32 @@ def draw_rows(canvas: Canvas, context: DrawContext, sheet: Sheet) -> None:
         if state is None:
             line.write(columns.state - canvas.measure("…"), 0, "…", "faint")
         else:
-            cache_key = None if state in lit else (world, state, columns, actions, sheet.cache_key(state))
+            cache_key = (
+                None
+                if state in lit or not world.acts[state]
+                else (world, state, columns, actions, sheet.cache_key(state))
+            )
             draw = partial(
                 _draw_row, context=context, sheet=sheet, columns=columns, actions=actions, state=state
             )
             context.view_state.draw_cache.draw(line, cache_key, draw)
 
 
-def _states(context: DrawContext, followed: int | None, room: int) -> list[int | None]:
+def _states(context: DrawContext, sheet: Sheet, followed: int | None, room: int) -> list[int | None]:
     """The rows on show. The row bootstrapped from is pinned to an edge if it lies beyond one."""
-    total, side = context.world.shape[0], context.sides[0]
-    first = context.view_state.scroll("states", followed, room, total)
-    states: list[int | None] = list(range(first, min(first + room, total)))
+    world, side, firsts = context.world, context.sides[sheet.run], first_states(context.world)
+    row = None if followed is None else _row_of(world, followed)
+    top = context.view_state.scroll(f"states {sheet.run}", row, room, len(firsts))
+    states: list[int | None] = list(firsts[top : top + room].tolist())
+    first = firsts[top]
     source = next((state for state, _ in side.effects.read), None)
-    if context.selected is None and source is not None and source not in states and room >= 5:
+    if (
+        context.selected is None
+        and source is not None
+        and source not in states
+        and world.acts[source]
+        and room >= 5
+    ):
         kept = (
             states[2:]
             if followed in states[-2:] or (source < first and followed not in states[:2])
@@ -122,27 +153,40 @@ def _states(context: DrawContext, followed: int | None, room: int) -> list[int |
 def _draw_row(
     line: Canvas, context: DrawContext, sheet: Sheet, columns: Columns, actions: range, state: int
 ) -> None:
-    world, side = context.world, context.sides[0]
-    label = str(state).rjust(columns.state - 1) + f" {world.place(state)}"[
-        : columns.place if columns.place > 1 else 0
-    ].ljust(columns.place)
-    line.write(0, 0, "▶" if state == side.focus and not side.quiet else "", "updated")
-    here = state == side.agent and not context.scene.blurred
-    x = line.write(1, 0, label, "selected" if state == context.selected else "agent" if here else "muted")
+    world, side = context.world, context.sides[sheet.run]
+    firsts, row = first_states(world), 0 if world.acts[state] else _row_of(world, state)
+    last = (
+        state if world.acts[state] else int(firsts[row + 1] if row + 1 < len(firsts) else world.shape[0]) - 1
+    )
+    place = f" {world.place(state)}"[: columns.place] if columns.place > 1 and last == state else ""
+    label = str(state).rjust(columns.state - 1) + (place if last == state else f"–{last}").ljust(
+        columns.place
+    )
+    line.write(0, 0, "▶" if state <= side.focus <= last and not side.quiet else "", "updated")
+    here = side.agent in range(state, last + 1) and not context.scene.blurred
+    line.write(
+        1,
+        0,
+        label,
+        "selected" if context.selected in range(state, last + 1) else "agent" if here else "muted",
+    )
+    x = columns.state + columns.place
     # The action under the pointer, if there is one.
     line.on_click(lambda at, _: act("select", state, *actions[(at - x) // columns.value :][: at >= x]))
     if not world.acts[state]:
-        line.write(x + 3, 0, _why_empty(world, state), "faint")
+        line.write(max(x + 2, len(label) + 2), 0, _why_empty(world, state), "faint")
         return
+    best = shown_actions(world, state, sheet.ranks[state].tolist())
     for index, action in enumerate(actions):
         if world.legal[state, action]:
-            line.write(x + index * columns.value, 0, *entry(context, sheet, state, action, columns.value))
+            text, ink = entry(context, sheet, state, action, columns.value)
+            line.write(x + index * columns.value, 0, text, f"bold {ink}" if action in best else ink)
     if own := world.own_actions.get(state):
         names = ", ".join(action.name for action in own)
         after = x + max(len(own) - actions.start, 0) * columns.value + 1
         line.part(0, 0, columns.width - columns.arrow).write_runs(after, 0, [(f"({names})", "muted")])
     wrong = sheet.wrong is not None and sheet.wrong[state]
-    arrow = arrows(world, state, sheet.ranks[state].tolist(), columns.arrow - 1 - wrong) + (
+    arrow = spelled([world.actions_in(state)[action] for action in best], columns.arrow - 1 - wrong) + (
         "✗" if wrong else ""
     )
     line.write(columns.width - columns.arrow + 1, 0, arrow, "bad bold" if wrong else "bold")
@@ -151,7 +195,5 @@ def _draw_row(
 def _why_empty(world: World, state: int) -> str:
     if not world.layout:
         return "no moves"
-    _, row, column = world.layout.places[state]
-    return {"G": "goal", "H": "hole", "#": "wall", "C": "cliff"}.get(
-        world.layout.cells[row][column], "no moves"
-    )
+    ground = terrain_at(world, world.layout, *place_of(world.layout, state), state).ground
+    return "no moves" if ground == "floor" else ground

@@ -12,7 +12,7 @@ _WIDEST = 60
 
 def draw_card(canvas: Canvas, context: DrawContext, side: Side) -> None:
     world, move = context.world, side.move
-    agent = side.focus if side.agent is None else side.agent
+    agent = side.centre
     picture = side.frame.rendering.strip("\n").splitlines()
     if picture and not side.test:
         left = max(canvas.width - max(map(canvas.measure, picture)), 0) // 2
@@ -30,7 +30,7 @@ def draw_card(canvas: Canvas, context: DrawContext, side: Side) -> None:
     canvas = canvas.part((canvas.width - width) // 2, max(canvas.height - bars - 5, 0) // 2, width)
     if move:
         action = world.actions_in(move.state)[move.action].name
-        canvas.write_centred(0, state_name(world, move.state), "trail")
+        canvas.write_centred(0, state_name(world, move.state), "updated")
         canvas.write_centred(1, f"↓ {action}, r = {number(move.reward)}", "muted")
     here = "the end" if move and move.terminated else state_name(world, agent)
     canvas.write_centred(2, f" {here} " if side.agent is None else f" o  {here} ", "agent")

@@ -1,7 +1,6 @@
 """The world pane's frame: its titles, and what has just happened."""
 
-from qtui.agents.greedy import preferred_actions
-from qtui.agents.notation import counted, number, symbol
+from qtui.agents.notation import number, symbol
 from qtui.envs.world import Event
 from qtui.tui.drawing.canvas import Canvas, TextRun
 from qtui.tui.drawing.numbers import short
@@ -21,27 +20,41 @@ _EVENTS = {
 
 
 def draw_world(canvas: Canvas, context: DrawContext, side: Side, sheet: Sheet) -> None:
-    title = side_name(context, side) if len(context.sides) > 1 else context.world.title
+    index, split = context.index_of(side), len(context.sides) > 1
+    title, colour = side_name(context, side) if split else context.world.title, f"series{index}"
     canvas.on_click(act("focus", "world"))
+    status = _status(side, canvas.width - canvas.measure(title) - 9)
     inside = canvas.box(
-        title,
-        _status(side, canvas.width - canvas.measure(title) - 9),
-        focused=context.view_state.pane == "world",
+        title, status, focused=context.view_state.pane == "world", ink=colour if split else ""
     )
     captions = _happenings(context, side)
-    if context.world.layout and sheet.view not in ("values", "map"):
-        captions.insert(0, (sheet.title, "accent bold"))
     if layout := context.world.layout:
-        port = draw_grid(inside, context, side, sheet, layout, f"world {context.sides.index(side)}")
-        if layout.captions:
-            captions.append((layout.captions[port.layer], "muted"))
-        if extent := port.extent(layout):
-            captions.append((extent, "muted"))
+        port, route = draw_grid(inside, context, side, sheet, layout, f"world {index}")
+        task = layout.captions[port.layer] if layout.captions else ""
+        view = "" if sheet.view in ("values", "map") else sheet.title
+        captions = [
+            (view, "accent bold"),
+            (port.extent, "muted"),
+            *captions,
+            (task, "muted"),
+            (route.summary, colour),
+        ]
     else:
         draw_card(inside, context, side)
-    if side is not context.sides[0]:
-        captions.append((f"* {counted(_disagreements(context), 'arrow')} apart", "good"))
-    canvas.caption(*[run for caption in captions for run in ((" · ", "muted"), caption)][1:])
+    _write_captions(canvas, captions, colour)
+
+
+def _write_captions(canvas: Canvas, captions: list[TextRun], right_hand_ink: str) -> None:
+    """The first that fit. The route's is on the right, where it stays still as others come and go."""
+    room, left = canvas.width - 3, []
+    for text, ink in captions:
+        if text and (width := canvas.measure(text) + 3) <= room:
+            room -= width
+            if ink == right_hand_ink:
+                canvas.part(0, canvas.height - 1, canvas.width - 2).write_right(0, f" {text} ", ink)
+            else:
+                left += [(" · ", "muted"), (text, ink)]
+    canvas.caption(*left[1:])
 
 
 def _status(side: Side, room: int) -> str:
@@ -65,12 +78,13 @@ def _happenings(context: DrawContext, side: Side) -> list[TextRun]:
         runs.append((f"chose {chosen}, slipped {happened}", "bad"))
     if move and move.event in _EVENTS:
         runs.append(_EVENTS[move.event])
+    if (
+        move
+        and move.state == move.next_state
+        and not move.event
+        and context.world.actions_in(move.state)[move.moved].move
+    ):
+        runs.append(("bumped", "muted"))
     if move and move.truncated:
         runs.append(("time limit", "bad"))
     return runs
-
-
-def _disagreements(context: DrawContext) -> int:
-    ours, theirs = (preferred_actions(side.frame.q, context.world.legal) for side in context.sides)
-    both_point = context.world.acts & ours.any(axis=1) & theirs.any(axis=1)
-    return int((both_point & (ours != theirs).any(axis=1)).sum())

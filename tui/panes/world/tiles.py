@@ -1,205 +1,160 @@
-"""What each cell of the grid says, and how it is drawn at any size."""
+"""What each cell of the grid says."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from functools import cached_property
 
-from qtui.envs.world import Event, Layout
-from qtui.tui.drawing.arrows import arrows, shown_actions, sign
-from qtui.tui.drawing.canvas import Canvas
-from qtui.tui.drawing.numbers import fitted, short
+import numpy as np
+
+from qtui.agents.greedy import preferred_actions
+from qtui.envs.world import Bools
+from qtui.tui.drawing.arrows import HEADS, spelled
+from qtui.tui.drawing.canvas import TextRun
+from qtui.tui.drawing.numbers import cell_number
+from qtui.tui.drawing.pixels import mixed
 from qtui.tui.panes.draw_context import DrawContext
-from qtui.tui.panes.side import Side, by_state
+from qtui.tui.panes.side import Side
 from qtui.tui.panes.views import Sheet
-
-_AGENT_INKS = {Event.GOAL: "won", Event.HOLE: "lost"}
-
-
-@dataclass(slots=True)
-class Tile:
-    """The text and inks of one cell of the grid."""
-
-    paper: str  # the ink of the whole tile
-    symbol: str = ""
-    ink: str = ""
-    value: str = ""
-    value_ink: str = ""
-    letter: str = ""  # before the symbol
-    flag: str = ""  # after it
-    flag_ink: str = ""
-    pattern: str = " "
+from qtui.tui.panes.world.geometry import Viewport
+from qtui.tui.panes.world.route_line import DIRECTIONS, NO_ARMS, RouteLine
+from qtui.tui.panes.world.scenery import VARIANTS
+from qtui.tui.panes.world.terrain import Terrain, is_slippery, signed, terrain_at
+from qtui.tui.panes.world.tile_art import (
+    NOTHING,
+    Backdrop,
+    Tile,
+    arrow_size,
+    has_pictures,
+    room_beside_the_route,
+)
 
 
 class Tiler:
     """A maker of the tiles of one grid in one frame."""
 
     def __init__(
-        self, context: DrawContext, side: Side, sheet: Sheet, layout: Layout, layer: int, width: int
+        self, context: DrawContext, side: Side, sheet: Sheet, port: Viewport, route: RouteLine
     ) -> None:
-        self.context, self.side, self.sheet, self.layout, self.width = context, side, sheet, layout, width
-        self.world, self._layer = context.world, layer
-        self.digits = min(width - 1, 7)
-        self.corridor = len(layout.cells) == 1
-        self.letters = {
-            (row, column): letter for row, column, letter in (layout.markers[layer] if layout.markers else ())
-        }
-        self.held: dict[int, float] = {}
-        for (state, _), weight in side.held.items():
-            self.held[state] = max(weight, self.held.get(state, 0))
-        self.other = next((other.frame.q for other in context.sides if other is not side), None)
-        self.written, self.sourced = by_state(side.written), by_state(side.read)
-        self.own_values = sheet.view in ("values", "map", "arrows")
-        self.lit = {
-            side.agent,
-            context.selected,
-            *self.held,
-            *self.sourced,
-            *self.written,
-        }
-        self.fallen = self._fallen()
-        self.slipped = side.move if side.move and side.move.moved != side.move.action else None
-        marked = [state for state in (*self.lit, side.move and side.move.state) if state is not None]
-        self.lit_rows = {*layout.places[marked, 1].tolist(), *(self.fallen or ())[:1]}
+        self._world, self._sheet, self._port, self._route = context.world, sheet, port, route
+        self._numbers = context.view_state.numbers and port.down >= 2
+        self.colour = f"series{context.index_of(side)}"
+        self.pictures = has_pictures(port.canvas, port.across, port.down)
+        self.arrow_size = arrow_size(port.canvas, port.across, port.down, context.view_state.numbers)
+        self._states = port.states
+        self._icy = is_slippery(self._world.model)
+        markers = port.layout.markers[port.layer] if port.layout.markers else ()
+        self._fares = {(row, column): letter for row, column, letter in markers}
 
     def cache_key(self, row: int) -> tuple[object, ...]:
-        """What a row that is not lit depends on, beside its values."""
-        acts = self.world.acts[self.layout.states[self._layer, row]].tobytes()
+        """All that a row's look depends on."""
+        layout, states, route = self._port.layout, self._states[row - self._port.rows.start], self._route
         return (
-            self.layout.cells[row],
-            acts,
-            self.layout.rewards,
-            self.letters,
-            self.world.actions,
-            self.corridor,
+            (row, self._port.columns, layout.cells[max(row - 1, 0) : row + 1], layout.rewards, layout.wind),
+            (self._world.actions, self._world.acts[states].tobytes(), self._icy, self._fares),
+            (self._numbers, self.arrow_size, self.colour, bool(route.states), route.ring),
+            (route.arms.get(row), route.states.intersection(states.tolist())),
+            self._sheet.cache_key(states),
         )
 
-    def _fallen(self) -> tuple[int, int] | None:
-        move = self.side.move
-        if not move or move.event != Event.CLIFF:
-            return None
-        _, row, column = self.layout.places[move.state].tolist()
-        down, across = self.world.actions_in(move.state)[move.moved].move or (0, 0)
-        return row + down, column + across
+    @cached_property
+    def _arrows(self) -> Bools:
+        states, world = self._states, self._world
+        return preferred_actions(
+            self._sheet.ranks[states], world.legal[states] & world.acts[states][..., None]
+        )
 
-    def tile(
-        self, row: int, column: int, state: int, acts: bool, ranks: list[float], hottest: float | None
-    ) -> Tile:
+    def tiles(self, row: int, columns: range) -> Iterator[Tile]:
+        first = self._port.columns.start
+        span = row - self._port.rows.start, slice(columns.start - first, columns.stop - first)
+        states, sheet = self._states[span], self._sheet
+        hottest = np.fmax.reduce(sheet.hotness[states], axis=1).astype(object)
+        hottest[~sheet.known[states].any(axis=1)] = None
+        by_cell = (each.tolist() for each in (states, self._arrows[span], hottest))
+        for column, *cell in zip(columns, *by_cell, strict=True):
+            yield self._tile(row, column, *cell)
+
+    def _tile(self, row: int, column: int, state: int, best: list[bool], hottest: float | None) -> Tile:
         """`hottest` is None where nothing is known yet."""
-        letter = self.layout.cells[row][column]
-        if acts:
-            tile = self._floor(state, ranks, hottest)
-            tile.letter = self.letters.get((row, column), "" if letter == "F" else letter)
-        elif (row, column) == self.fallen:
-            tile = Tile("lost", "✗")
-        else:
-            tile = self._scenery(letter)
-        if state in self.lit:
-            self._light(tile, state)
-        if self.slipped and self.slipped.state == state:
-            tile.flag, tile.flag_ink = sign(self.world.actions_in(state)[self.slipped.moved]), "bad bold"
-        return tile
-
-    def _floor(self, state: int, ranks: list[float], hottest: float | None) -> Tile:
-        sheet = self.sheet
-        arrow = arrows(self.world, state, ranks, 3 if self.width >= 6 else 2 if self.width >= 4 else 1)
-        tile = Tile("heat0", arrow or ("-" if self.corridor else "·"), "bold" if arrow else "faint")
-        if hottest is not None:
-            tile.paper = sheet.heat.ink(hottest)
-            if self.digits >= 3:
-                tile.value = self._number(state)
-        if sheet.wrong is not None and sheet.wrong[state]:
-            tile.ink, tile.flag, tile.flag_ink = "bad bold", "✗", "bad"
-        elif self.other is not None and arrow:
-            theirs = shown_actions(self.world, state, self.other[state].tolist())
-            if theirs and theirs != shown_actions(self.world, state, self.side.frame.q[state].tolist()):
-                tile.ink, tile.flag, tile.flag_ink = (
-                    "good bold",
-                    "" if self.side is self.context.sides[0] else "*",
-                    "good",
-                )
-        return tile
-
-    def _number(self, state: int) -> str:
-        count = len(self.world.actions_in(state))
-        numbers, hotness = self.sheet.numbers[state, :count], self.sheet.hotness[state, :count]
-        if self.sheet.summed:
-            text = short(numbers.sum())
-            return text if len(text) <= self.digits else fitted(numbers.sum(), self.digits, 0)
-        return self._fitted(numbers[hotness.argmax()])
-
-    def _fitted(self, value: float) -> str:
-        room = self.digits - (self.width >= 6)
-        return fitted(
-            value, room, max(1, min(2 + (room > 6), room - self.sheet.heat.digits - (room > 3)))
-        ).strip("#")
-
-    def _scenery(self, letter: str) -> Tile:
-        reward = self.layout.rewards.get(letter)
-        if reward is not None:
-            return Tile(
-                "goal" if reward > 0 else "hole",
-                letter,
-                value=fitted(reward, max(self.digits, 1), 0),
-                value_ink="",
+        layout, sheet = self._port.layout, self._sheet
+        terrain = terrain_at(self._world, layout, row, column, state)
+        paper, _, far = ("heat0" if hottest is None else sheet.heat.ink(hottest)).partition(" ")
+        if terrain.ground != "floor":
+            paper = terrain.ground if terrain.ground in ("goal", "end") else "heat0"
+        arms = self._route.arms.get(row, {}).get(column, NO_ARMS) if terrain.ground == "floor" else NO_ARMS
+        fare = self._fares.get((row, column), "")
+        backdrop = Backdrop(terrain, "goal" if fare == "D" else paper, arms=arms, line=self.colour)
+        if self.pictures:
+            backdrop = backdrop._replace(
+                variant=(row + column) % (VARIANTS if terrain.ground == "cliff" else 2),
+                top=not row or layout.cells[row - 1][column] != layout.cells[row][column],
+                icy=self._icy,
+                fare=fare,
             )
-        match letter:
-            case "#":
-                return Tile("wall", pattern="█")
-            case "C":
-                return Tile("cliff", pattern="▒")
-            case "H":
-                return Tile("hole", "H")
-            case "G":
-                return Tile("goal", "T" if self.corridor else "G")
-        return Tile("heat0")
-
-    def _light(self, tile: Tile, state: int) -> None:
-        side = self.side
-        if state in self.held and not tile.flag:
-            weight = self.held[state]
-            tile.flag, tile.flag_ink = "●" if weight > 0.5 else "•" if weight > 0.1 else "·", "updated"
-        if state == side.agent:
-            tile.paper = _AGENT_INKS.get(side.move.event, "agent") if side.move else "agent"
-            tile.symbol, tile.ink, tile.pattern = "o", "", " "
-        if state in self.written:
-            self._mark(tile, state, self.written[state], "[]", "updated")
-        elif state in self.sourced:
-            self._mark(tile, state, self.sourced[state], "()", "source")
-        if state == self.context.selected:
-            tile.ink = f"{tile.ink} chosen"
-            tile.symbol = (tile.symbol or " ").center(3 if self.width >= 3 else 1)
-
-    def _mark(self, tile: Tile, state: int, action: int | None, brackets: str, ink: str) -> None:
-        if state != self.side.agent:
-            tile.symbol = sign(self.world.actions_in(state)[action]) if action is not None else tile.symbol
-            tile.ink = ink
-            tile.value_ink = ink if self.own_values else tile.value_ink
-        if self.width >= 3 and len(tile.symbol) == 1:
-            tile.symbol = tile.symbol.join(brackets)
-        if self.own_values and self.digits >= 3 and action is not None:
-            tile.value = self._fitted(self.side.frame.q[state, action])
-
-
-def draw_tile(canvas: Canvas, x: int, y: int, width: int, height: int, tile: Tile) -> None:
-    """Large tiles stand apart, by a column and by half a row."""
-    if height >= 3:
-        width -= 1
-        if canvas.shaded and not canvas.ascii_only:
-            canvas.write(x, y, "▄" * width, f"{tile.paper} edge")
-        y, height = y + 1, height - 1
-    for row in range(y, y + height):
-        canvas.write(x, row, tile.pattern * width, tile.paper)
-    y += max(height - (2 if tile.value else 1), 0) // 2 if height > 2 else 0
-    symbol = tile.letter if width < 3 and tile.letter and tile.ink == "faint" else tile.symbol
-    left = x + (width - len(symbol)) // 2
-    canvas.write(left, y, symbol, f"{tile.paper} {tile.ink}")
-    if tile.letter and left > x:
-        canvas.write(
-            max(left - 2, x), y, tile.letter, f"{tile.paper} {'good' if 'heat' in tile.paper else ''} bold"
+        if layout.wind:
+            backdrop = backdrop._replace(wind=layout.wind[column])
+        shown = self._numbers and hottest is not None and (row, column) not in self._route.ring
+        shown = shown and not (fare and self.pictures and self._port.down < 4)
+        beside = room_beside_the_route(self._port.across)
+        value = (
+            (self._number(state, beside if arms[1] else 99), far)
+            if shown and self._world.acts[state]
+            else NOTHING
         )
-    if tile.flag and left + len(symbol) < x + width:
-        canvas.write(
-            left + len(symbol), y, tile.flag, f"{tile.paper} {tile.flag_ink if 'heat' in tile.paper else ''}"
+        if arms[1] and (row, column) in layout.fences:
+            value = NOTHING
+        if terrain.ground != "floor":
+            return self._scenery(backdrop, terrain, value)
+        letter = (fare, "bold") if fare else terrain.label
+        if terrain.reward is not None and self._port.down >= 3:
+            letter = f"{terrain.letter} {signed(terrain.reward)}"[: self._port.across], letter[1]
+        flag = ("✗", "bad bold") if sheet.wrong is not None and sheet.wrong[state] else NOTHING
+        return self._with_arrow(Tile(backdrop, NOTHING, flag, letter, value), state, best)
+
+    def _with_arrow(self, tile: Tile, state: int, best: list[bool]) -> Tile:
+        across, backdrop = self._port.across, tile.backdrop
+        actions = [
+            action for action, chosen in zip(self._world.actions_in(state), best, strict=False) if chosen
+        ]
+        if not actions:
+            if across < 3 and tile.letter[0]:
+                return tile._replace(symbol=tile.letter)
+            dot = "-" if len(self._port.layout.cells) == 1 and not self.pictures else "·"
+            return tile if any(backdrop.arms) and across == 1 else tile._replace(symbol=(dot, "faint"))
+        on_route, wrong = state in self._route.states, tile.flag[0] == "✗"
+        ink = "bad" if wrong else self.colour if on_route else ""
+        faded = mixed(backdrop.paper, "text", 50 if self._route.states else 85)
+        plain = f"in:{faded}" if self._port.canvas.pictorial else "muted" if self._route.states else "bold"
+        direction = actions[0].move if len(actions) == 1 and actions[0].move in DIRECTIONS else None
+        if direction and self.arrow_size == "painted":
+            faded = mixed(backdrop.paper, "text", 28 if self._route.states else 65)
+            return tile._replace(backdrop=backdrop._replace(arrow=direction, arrow_colour=ink or faded))
+        if direction and self.arrow_size == "long" and not any(backdrop.arms):
+            return tile._replace(backdrop=backdrop._replace(arrow=direction, arrow_colour=ink or plain))
+        arrow = spelled(actions, 3 if across >= 6 else 2 if across >= 4 else 1)
+        return tile._replace(
+            symbol=(HEADS.get(arrow, arrow) if on_route else arrow, f"{ink} bold" if ink else plain)
         )
-    if tile.value and height > 1:
-        canvas.write(
-            x + (width - len(tile.value) + 1) // 2, y + 1, tile.value, f"{tile.paper} {tile.value_ink}"
-        )
+
+    def _scenery(self, backdrop: Backdrop, terrain: Terrain, value: TextRun) -> Tile:
+        if terrain.ground in ("wall", "cliff"):
+            return Tile(backdrop)
+        reward = "" if terrain.reward is None else signed(terrain.reward)
+        if not self.pictures:
+            return Tile(backdrop, (terrain.letter, ""), value=value if value[0] else (reward, ""))
+        if terrain.ground == "goal":
+            return Tile(
+                backdrop, letter=(terrain.letter, "bold"), value=value if value[0] else (reward, "bold")
+            )
+        name = reward if 0 < len(reward) < self._port.across - 1 else terrain.letter
+        return Tile(backdrop, (name, "bold in:ember" if terrain.ground == "hole" else "bold"), value=value)
+
+    def _number(self, state: int, most: int) -> str:
+        count = len(self._world.actions_in(state))
+        numbers, hotness = self._sheet.numbers[state, :count], self._sheet.hotness[state, :count]
+        return self.fitted(numbers.sum() if self._sheet.summed else numbers[hotness.argmax()], most)
+
+    def fitted(self, value: float, most: int = 99) -> str:
+        """A number in the room of a tile; empty if that is too little."""
+        across = self._port.across
+        room = min(across - 1 - (across >= 7), 7, most)
+        decimals = max(1, min(2 + (across >= 13), room - self._sheet.heat.digits - (room > 3)))
+        return cell_number(value, room, 0 if self._sheet.whole else decimals) if room >= 3 else ""

@@ -14,7 +14,8 @@ from qtui.tui.screens.dialogs.dialog import Dialog
 
 _MARKS = {
     "o": "the agent",
-    "→ ←↑ +": "the best action, or a tie",
+    "→ ←↑ =": "the best action, or a tie",
+    "━▶━": "the route: where the arrows lead from the start",
     "[ ]": "the value being updated",
     "( )": "the one it bootstraps from",
     "● • ·": "traces, or steps in hand",

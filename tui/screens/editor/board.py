@@ -78,10 +78,9 @@ def _draw_cursor(tile: Canvas, drawing: Drawing) -> None:
     if tile.width < 3:
         tile.write(0, 0, drawing.letter.ljust(tile.width, "<"), "chosen")
         return
-    spaced = tile.height >= 3  # large tiles stand apart
-    middle = tile.height // 2 if tile.height > 2 else 0
-    for x, mark in (0, ">"), (tile.width - 1 - spaced, "<"):
-        for y in range(spaced, tile.height):
+    middle = (tile.height - 1) // 2
+    for x, mark in (0, ">"), (tile.width - 1, "<"):
+        for y in range(tile.height):
             tile.write(x, y, mark if y == middle else " ", "chosen")
     if drawing.letter not in "SFGH":  # the cursor covers a pattern, or a letter at the edge
         tile.write((tile.width - 1) // 2, middle, drawing.letter, "chosen")

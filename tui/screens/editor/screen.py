@@ -26,6 +26,7 @@ from qtui.tui.debugger.debugger import Debugger
 from qtui.tui.debugger.insight import Insight
 from qtui.tui.debugger.scene import Notice
 from qtui.tui.drawing.canvas import Canvas
+from qtui.tui.panes.animation import Animator
 from qtui.tui.panes.bottom_lines import Hint
 from qtui.tui.panes.draw_context import DrawContext
 from qtui.tui.panes.view_state import act
@@ -105,6 +106,8 @@ class Editor(Screen[None]):
             **{name: copy(part) for name, part in vars(main.view_state).items()}
         )
         self._view_state.pane, self._view_state.notice = "world", Notice()
+        self._view_state.route = False  # a drawing has no transition table yet
+        self._view_state.animator = Animator(enabled=False)
         self._shown = grid, preview(self._scene, grid)
         self._grids: list[GridOnScreen] = []
         self._dragging: GridOnScreen | None = None
