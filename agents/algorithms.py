@@ -8,15 +8,20 @@ from qtui.agents.rule import Rule
 from qtui.agents.rules import (
     double_q,
     dyna_q,
+    dyna_q_plus,
     expected_sarsa,
+    mc_prediction,
     monte_carlo,
     n_step_sarsa,
+    prioritized_sweeping,
     q_lambda,
     q_learning,
     sarsa,
     sarsa_lambda,
+    td_0,
+    td_lambda,
 )
-from qtui.agents.settings import file_of_rule, offer_rule
+from qtui.agents.settings import Settings, file_of_rule, offer_rule
 from qtui.envs.errors import InputError
 
 PLANNERS = {
@@ -53,6 +58,11 @@ def add_user_rule(name: str, rule: Rule) -> None:
     offer_rule(name)
 
 
+def predicts(settings: Settings) -> bool:
+    """Whether the algorithm works out the values of the `policy` setting, and seeks no better one."""
+    return RULES[settings.algorithm].heads_for == "fixed policy"
+
+
 def is_loaded(name: str) -> bool:
     return name in RULES or name in PLANNERS or name in USER_RULES
 
@@ -68,5 +78,10 @@ RULES = _Rules(
         "q-lambda": q_lambda.RULE,
         "monte-carlo": monte_carlo.RULE,
         "dyna-q": dyna_q.RULE,
+        "dyna-q-plus": dyna_q_plus.RULE,
+        "prioritized-sweeping": prioritized_sweeping.RULE,
+        "td-0": td_0.RULE,
+        "td-lambda": td_lambda.RULE,
+        "mc-prediction": mc_prediction.RULE,
     }
 )

@@ -20,13 +20,19 @@ Algorithm = Literal[
     "q-lambda",
     "monte-carlo",
     "dyna-q",
+    "dyna-q-plus",
+    "prioritized-sweeping",
+    "td-0",
+    "td-lambda",
+    "mc-prediction",
     "value-iteration",
     "policy-iteration",
     "policy-evaluation",
 ]
-ExplorationName = Literal["epsilon-greedy", "boltzmann", "noise"]
+ExplorationName = Literal["epsilon-greedy", "boltzmann", "noise", "ucb"]
 Backups = Literal["synchronous", "in-place"]
 Decay = Literal["constant", "inverse", "linear", "exponential"]
+AlphaDecay = Literal[Decay, "visits"]
 
 # A user's rule is named by its file and a hash of its code, so that a name never changes its meaning.
 _USER_RULE = re.compile(r"[\w.-]{1,60}@[0-9a-f]{8}")
@@ -35,7 +41,7 @@ LOADED_RULES: list[str] = []
 POLICIES = "random", "optimal"
 TABLE_POLICY = re.compile(r"[\w.-]{1,40}:eJ[A-Za-z0-9+/]{8,}=*")  # a name, and the table itself, packed
 
-LEVEL_OF = {"epsilon-greedy": "epsilon", "boltzmann": "temperature", "noise": "noise"}
+LEVEL_OF = {"epsilon-greedy": "epsilon", "boltzmann": "temperature", "noise": "noise", "ucb": "confidence"}
 LARGEST = 10**15  # of any count; it is exact as a float
 LARGEST_Q = 1e9  # to start from
 
@@ -58,19 +64,23 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     epsilon: Annotated[float, _about("ε", "The probability of exploring.", ge=0, le=1)] = 0.1
     temperature: Annotated[float, _about("τ", "Boltzmann temperature.", ge=0, le=1e9)] = 1.0
     noise: Annotated[float, _about("noise", "Scale of the normal noise added to Q.", ge=0, le=1e9)] = 1.0
+    confidence: Annotated[float, _about("c", "The weight of UCB's bonus.", ge=0, le=1e9)] = 1.0
     n_steps: Annotated[int, _about("n", "Rewards in an n-step return.", ge=1, le=1000)] = 4
     trace_decay: Annotated[float, _about("λ", "How slowly eligibility traces fade.", ge=0, le=1)] = 0.9
-    planning_steps: Annotated[int, _about("planning", "Dyna-Q's replays per step.", ge=0, le=1000)] = 10
+    planning_steps: Annotated[int, _about("planning", "Replays of the model per step.", ge=0, le=1000)] = 10
+    kappa: Annotated[float, _about("κ", "Dyna-Q+'s bonus for what is long untried.", ge=0, le=1e9)] = 0.001
     policy: Annotated[str, _about("policy", "The policy to evaluate, or a table's file.")] = "random"
     backups: Annotated[Backups, _about("backups", "Whether a sweep reads its own new values.")] = (
         "synchronous"
     )
-    theta: Annotated[float, _about("θ", "Sweeps stop when no change is larger.", ge=0, le=1e9)] = 1e-9
-    alpha_decay: Annotated[Decay, _about("α decay", "How α falls, once an episode.")] = "constant"
+    theta: Annotated[float, _about("θ", "The largest change that sweeps ignore.", ge=0, le=1e9)] = 1e-9
+    alpha_decay: Annotated[AlphaDecay, _about("α decay", "How α falls: by episode, or as 1/visits.")] = (
+        "constant"
+    )
     alpha_floor: Annotated[float, _about("α floor", "The least that α decays to.", ge=0, le=1)] = 0.0
-    exploration_decay: Annotated[Decay, _about("ε decay", "How ε, τ or the noise falls.")] = "constant"
+    exploration_decay: Annotated[Decay, _about("ε decay", "How ε, τ, c or the noise falls.")] = "constant"
     exploration_floor: Annotated[
-        float, _about("ε floor", "The least that ε, τ or the noise decays to.", ge=0, le=1e9)
+        float, _about("ε floor", "The least that ε, τ, c or the noise decays to.", ge=0, le=1e9)
     ] = 0.0
     decay_episodes: Annotated[
         int, _about("decay over", "Episodes that a linear or exponential decay takes.", ge=1, le=LARGEST)
@@ -85,7 +95,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
 
     @property
     def level(self) -> float:
-        """How much the agent explores at first: ε, the temperature or the noise."""
+        """How much the agent explores at first: ε, the temperature, the noise or UCB's c."""
         level: float = getattr(self, LEVEL_OF[self.exploration])
         return level
 
@@ -101,6 +111,8 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
         implied: dict[str, Any] = {}
         if "alpha" in changes:
             implied |= {"alpha_decay": "constant", "alpha_floor": 0.0}
+        if changes.get("alpha_decay") == "visits":
+            implied["alpha_floor"] = 0.0
         level = LEVEL_OF[changes.get("exploration", self.exploration)]
         if level in changes:
             implied |= {"exploration_decay": "constant", "exploration_floor": 0.0}
@@ -113,12 +125,12 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
             raise unknown("algorithm", self.algorithm, get_args(Algorithm))
         if self.policy not in POLICIES and not TABLE_POLICY.fullmatch(self.policy):
             raise unknown("policy", self.policy[:40], POLICIES)
-        if self.algorithm == "expected-sarsa" and self.exploration == "noise":
+        if self.algorithm == "expected-sarsa" and self.exploration in ("noise", "ucb"):
             raise InputError(
-                "Expected Sarsa needs each action's probability, and noise exploration has no formula "
-                "for it. Use epsilon-greedy or boltzmann."
+                f"Expected Sarsa needs each action's probability, and {self.exploration} exploration has no "
+                "formula for it. Use epsilon-greedy or boltzmann."
             )
-        if self.alpha_decay != "constant" and self.alpha_floor > self.alpha:
+        if self.alpha_decay not in ("constant", "visits") and self.alpha_floor > self.alpha:
             raise InputError(f"alpha-floor ({self.alpha_floor:g}) must not be above alpha ({self.alpha:g}).")
         if self.exploration_decay != "constant" and self.exploration_floor > self.level:
             raise InputError(

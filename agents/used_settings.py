@@ -8,6 +8,7 @@ import msgspec
 from qtui.agents.algorithms import PLANNERS, RULES
 from qtui.agents.settings import LEVEL_OF, Settings
 
+_EXPLORING = {"exploration", "exploration_decay", "exploration_floor", *LEVEL_OF.values()}
 _DECAY_OF = {"alpha_floor": "alpha_decay", "exploration_floor": "exploration_decay"}
 
 
@@ -16,10 +17,15 @@ def is_used(name: str, settings: Settings | Mapping[str, Any]) -> bool:
     chosen = msgspec.structs.asdict(settings) if isinstance(settings, Settings) else settings
     if planner := PLANNERS.get(chosen["algorithm"]):
         return name in ("algorithm", "gamma", "initial_q", *planner.settings)
+    if name in _EXPLORING and RULES.get(chosen["algorithm"]) and RULES[chosen["algorithm"]].choose:
+        return False
+    if name == "alpha":
+        return bool(chosen["alpha_decay"] != "visits")
     if name in _DECAY_OF:
         return bool(chosen[_DECAY_OF[name]] != "constant")
     if name == "decay_episodes":
-        return any(chosen[decay] in ("linear", "exponential") for decay in _DECAY_OF.values())
+        decays = (chosen[decay] for decay in _DECAY_OF.values() if is_used(decay, chosen))
+        return any(decay in ("linear", "exponential") for decay in decays)
     users = users_of(name)
     return not users or any(chosen[kind] == choice for kind, choice in users)
 

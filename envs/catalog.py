@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from qtui.envs.builtin import maximization_bias, random_lake, random_walk, textbook, toy_text
+from qtui.envs.builtin import changing_mazes, maximization_bias, random_lake, random_walk, textbook, toy_text
 from qtui.envs.builtin.entry import Entry
 from qtui.envs.errors import InputError, unknown
 from qtui.envs.ids import current_id
@@ -31,6 +31,8 @@ BUILT_IN: Mapping[str, Entry] = {
     "cliffwalking-slippery": toy_text.SLIPPERY_CLIFF,
     "windy": textbook.WINDY,
     "maze": textbook.MAZE,
+    "blocking-maze": changing_mazes.BLOCKING_MAZE,
+    "shortcut-maze": changing_mazes.SHORTCUT_MAZE,
     "four-by-three": textbook.FOUR_BY_THREE,
     "four-by-four": textbook.FOUR_BY_FOUR,
     "cs188-grid": textbook.CS188_GRID,

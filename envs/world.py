@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from functools import cached_property
 from typing import Any, NamedTuple, Protocol
@@ -106,6 +106,14 @@ class Live(Protocol):
         """Plain text without escape codes; empty if the environment has no text rendering."""
 
 
+class WallChange(NamedTuple):
+    """A change of a world's map, once a run has taken so many steps."""
+
+    step: int
+    other: "World"  # the map on the other side of that step
+    done: bool = False  # whether the world that has this change is the later one
+
+
 @dataclass(frozen=True, eq=False)
 class World:
     """An environment as data. It has a `model` if its transition table can be trusted, and else is `live`."""
@@ -124,6 +132,20 @@ class World:
     map_text: str = ""  # this world as a TOML map file, if it can be drawn on
     notes: tuple[str, ...] = ()  # lines to tell the user on opening
     gamma: float | None = None  # the discount that is part of the problem, if its author gave one
+    change: WallChange | None = None
+
+    def at(self, step: int) -> "World":
+        """This world as it is after so many steps."""
+        return self._across_change if self.change and (step >= self.change.step) != self.change.done else self
+
+    @cached_property
+    def _across_change(self) -> "World":
+        assert self.change
+        step, other, done = self.change
+        parts = {name: getattr(other, name) for name in ("acts", "model", "layout", "map_text")}
+        twin = replace(self, **parts, change=WallChange(step, replace(self, change=None), not done))
+        vars(twin)["_across_change"] = self  # caches know a world by its identity
+        return twin
 
     @property
     def shape(self) -> tuple[int, int]:

@@ -52,7 +52,7 @@ class Job(NamedTuple):
 def learn(plan: Plan, variant: int, runs: range, tables: int, stop: Bools) -> tuple[Floats, Floats]:
     """The curves of the `runs` that finish before `stop` is raised, and the first so many final tables."""
     world, settings = plan.world, plan.run(variant, runs.start)
-    if world.model is None or not RULES[settings.algorithm].built_in:
+    if world.model is None or world.change or not RULES[settings.algorithm].built_in:
         return _one_by_one(plan, variant, runs, tables, stop)
     first = first_snapshot(world, settings, plan.q)
     state, arrays = _packed([*first.table, *first.memory])
@@ -66,7 +66,7 @@ def learn(plan: Plan, variant: int, runs: range, tables: int, stop: Bools) -> tu
         table,
         memory,
         first.stats,
-        hyperparameters_of(settings),
+        hyperparameters_of(world, settings),
         job,
     )
     loop = loop_for(settings.algorithm, settings.exploration, world.shape[1], False)
@@ -76,7 +76,7 @@ def learn(plan: Plan, variant: int, runs: range, tables: int, stop: Bools) -> tu
 
 
 def _one_by_one(plan: Plan, variant: int, runs: range, tables: int, stop: Bools) -> tuple[Floats, Floats]:
-    """For a live world or a user's rule, which need Python between slices."""
+    """For a live or changing world, or a user's rule, which need Python between slices."""
     curves, finals = np.zeros((len(runs), plan.episodes, 2)), np.zeros((tables, *plan.world.shape))
     slicer = Slicer()
     for index, k in enumerate(runs):

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from qtui.agents.explain.lines import ROOM, Line, Mark, UpdateContext, fitted, line
 from qtui.agents.loop.draws import Bits, draw
-from qtui.agents.loop.exploration import noise_on
+from qtui.agents.loop.exploration import noise_on, ucb_bonus
 from qtui.agents.loop.records import Choice, Experience, Reason
 from qtui.agents.loop.rows import highest
 from qtui.agents.loop.steps import next_choice_bits
@@ -17,11 +17,13 @@ from qtui.envs.world import Event, World
 OBSERVE, CHOOSE, ACT, CHOOSE_NEXT, TARGET, UPDATE = "observe", "choose", "act", "choose'", "target", "update"
 
 _EVENTS = {Event.GOAL: "reached the goal", Event.HOLE: "fell in", Event.CLIFF: "fell off the cliff"}
+_ADDED = {"noise": "noise", "ucb": "bonus"}  # what a way of exploring adds to the values
 _REASONS = {
     Reason.GREEDY: "greedy",
     Reason.EXPLORED: "explored",
     Reason.BY_HAND: "by hand",
     Reason.UNKNOWN: "",
+    Reason.POLICY: "by the policy",
 }
 
 
@@ -57,7 +59,10 @@ def explain_step(
         lines.append(
             _choice_line(context, CHOOSE_NEXT, "a'", experience.next_state, experience.next_choice, bits)
         )
-    return Explanation((*lines, *update_lines), event, moved, tuple(marks), context.settings)
+    lines += update_lines
+    if world.change and world.change.step == experience.step:
+        lines.append(line("world", "the walls have just changed", note="the agent is not told"))
+    return Explanation(tuple(lines), event, moved, tuple(marks), context.settings)
 
 
 def what_happened(world: World, state: int, action: int, outcome: int) -> tuple[Event, int]:
@@ -88,17 +93,25 @@ def _choice_line(
     if not math.isnan(choice.probability):
         text += f" (p = {number(choice.probability)})"
     note = _why(choice, _was_best(context, state, choice.action))
-    if (
-        math.isnan(choice.probability)
-        and choice.reason != Reason.BY_HAND
-        and context.settings.exploration == "noise"
-    ):
-        draws = (
-            f"{symbol(context.world, state, action)}{context.experience.level * noise_on(action, bits):+.2g}"
-            for action in range(len(context.world.actions_in(state)))
+    what = _ADDED.get(context.settings.exploration)
+    if what and math.isnan(choice.probability) and choice.reason != Reason.BY_HAND:
+        added = (
+            f"{symbol(context.world, state, action)}{amount:+.2g}"
+            for action, amount in enumerate(_added_to_row(context, state, bits, made=label == CHOOSE))
         )
-        note = "noise " + fitted(draws, " ", ROOM - len(text) - len("  noise "))
+        note = f"{what} " + fitted(added, " ", ROOM - len(text) - len(f"  {what} "))
     return line(label, text, note=note)
+
+
+def _added_to_row(context: UpdateContext, state: int, bits: Bits, *, made: bool) -> list[float]:
+    """What exploring added to each action's value. A choice that was `made` has since counted as a visit."""
+    level, count = context.experience.level, len(context.world.actions_in(state))
+    if context.settings.exploration == "noise":
+        return [level * noise_on(action, bits) for action in range(count)]
+    tries = context.visits[state, :count].tolist()
+    if made:
+        tries[context.experience.choice.action] = max(tries[context.experience.choice.action] - 1, 0)
+    return [ucb_bonus(level, each, sum(tries)) for each in tries]
 
 
 def _why(choice: Choice, best: bool | None) -> str:

@@ -6,9 +6,10 @@ from typing import Any, Literal, NamedTuple
 from qtui.agents.loop.arguments import called_with
 from qtui.agents.loop.backup import td_target
 from qtui.agents.loop.exploration import EXPLORATIONS
-from qtui.agents.loop.records import NONE, Backup, Experience, Hyperparameters, Records
+from qtui.agents.loop.records import LISTED_WRITES, NONE, Backup, Experience, Hyperparameters, Records
+from qtui.agents.loop.step_sizes import StepSizes
 from qtui.agents.loop.steps import next_choice_bits
-from qtui.agents.notation import number, operand, symbol
+from qtui.agents.notation import counted, number, operand, symbol
 from qtui.agents.settings import Settings
 from qtui.envs.world import Floats, Ints, World
 
@@ -55,6 +56,10 @@ class UpdateContext(NamedTuple):
     memory: Any
     writes: Records  # the first few of them
     written: int
+
+    @property
+    def alphas(self) -> StepSizes:
+        return StepSizes(self.hyper.alpha, self.experience.alpha, self.visits)
 
     @property
     def next_row(self) -> Floats:
@@ -107,13 +112,20 @@ def instead(context: UpdateContext, other: str, bootstrap: float) -> str:
     return f"{other}: {'same' if target == context.backup.target else number(target)}"
 
 
-def update_line(context: UpdateContext, table: str = "Q") -> Line:
+def update_line(context: UpdateContext, table: str = "Q", alpha: float | None = None) -> Line:
     backup = context.backup
     state = "s" if backup.state == context.experience.state else backup.state
+    name = f"{table}({state},{symbol(context.world, backup.state, backup.action)})"
+    return moved_line(context, name, context.alphas[backup.state, backup.action] if alpha is None else alpha)
+
+
+def moved_line(context: UpdateContext, name: str, alpha: float) -> Line:
+    """The step's main update, of the value called `name`."""
+    backup = context.backup
     return line(
         "update",
-        f"{table}({state},{symbol(context.world, backup.state, backup.action)}) = {number(backup.old)}",
-        f" + {number(context.experience.alpha)} × ({number(backup.target)} - {operand(backup.old)}) = ",
+        f"{name} = {number(backup.old)}",
+        f" + {number(alpha)} × ({number(backup.target)} - {operand(backup.old)}) = ",
         Span(number(backup.new), "updated"),
     )
 
@@ -140,6 +152,12 @@ def other_writes(context: UpdateContext) -> Iterator[Mark]:
             yield Mark(state, action, weight)
 
 
+def held_pairs(context: UpdateContext) -> Iterator[Mark]:
+    """Those in a memory of `Pairs`."""
+    for state, action, *_ in context.memory.entries[: context.memory.size[0]][-LISTED_WRITES:].tolist():
+        yield Mark(state, action, 1.0)
+
+
 def fitted(items: Iterable[str], joint: str, room: int) -> str:
     """As many items as there is room for, and an ellipsis for the rest."""
     shown: list[str] = []
@@ -152,11 +170,25 @@ def fitted(items: Iterable[str], joint: str, room: int) -> str:
     return joint.join(shown)
 
 
+def largest_first(writes: Records) -> list[tuple[int, int, float]]:
+    """The state, action and new value of each write, the largest change first."""
+    largest = sorted(writes.tolist(), key=lambda write: -abs(write[3] - write[2]))
+    return [(state, action, new) for state, action, _, new, _ in largest]
+
+
+def replays_line(context: UpdateContext) -> Line:
+    """What planning did: every write but the first."""
+    replays = context.writes[1:]
+    moved = replays[replays["old"] != replays["new"]]
+    return writes_line(
+        context, "planning", f"{counted(len(replays), 'replay')}, {len(moved)} with a change", moved
+    )
+
+
 def writes_line(context: UpdateContext, label: str, text: str, writes: Records) -> Line:
     """`text`, and as its note some of the writes, the largest change first."""
-    largest = sorted(writes.tolist(), key=lambda write: -abs(write[3] - write[2]))
     values = (
         f"Q({state},{symbol(context.world, state, action)}) = {number(new)}"
-        for state, action, _, new, _ in largest
+        for state, action, new in largest_first(writes)
     )
     return line(label, text, note=fitted(values, ", ", ROOM - len(text) - 2))

@@ -11,6 +11,8 @@ def explain_traces(context: UpdateContext) -> Iterator[Line]:
     others = writes[(writes["state"] != backup.state) | (writes["action"] != backup.action)]
     if len(others):
         change = number(context.experience.alpha * (backup.target - backup.old))
+        if context.settings.alpha_decay == "visits":
+            change = f"{number(backup.target - backup.old)}/N"
         moved = f"{counted(context.written - 1, 'more value')} += {change} × trace"
         yield writes_line(context, "traces", moved, others)
     else:

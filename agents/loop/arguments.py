@@ -9,7 +9,9 @@ from qtui.agents.loop.bootstraps import Bootstrap
 from qtui.agents.loop.draws import Bits, draw
 from qtui.agents.loop.exploration import Weight
 from qtui.agents.loop.kernel import kernel
+from qtui.agents.loop.prediction import StateValues
 from qtui.agents.loop.records import EVERYTHING, NONE, Backup, Choice, Experience, Hyperparameters, Table
+from qtui.agents.loop.step_sizes import StepSizes
 
 Learn = Callable[[Table, Any, Hyperparameters, Experience, Weight], Backup]
 Choose = Callable[[Table, Any, Hyperparameters, int, int, int, float, Bits], Choice]
@@ -19,11 +21,13 @@ GENERATED = "<adapter>"  # in place of a file's name
 _LEARN = "table, memory, hyper, experience, weight"
 _CHOOSE = "table, memory, hyper, state, step, episode, level, bits"
 
+_HELPERS = {helper.__name__: helper for helper in (Values, StateValues, StepSizes, draw)}
 _SETTINGS = {name: f"hyper.{name}" for name in Hyperparameters._fields}
 
 # Each name that a function may ask for, and where the loop keeps it.
 UPDATING = _SETTINGS | {
     "Q": "Values(table, experience.step, experience.detail)",
+    "V": "StateValues(Values(table, experience.step, experience.detail))",
     "N": "table.visits",
     "s": "experience.state",
     "a": "experience.choice.action",
@@ -34,6 +38,7 @@ UPDATING = _SETTINGS | {
     "truncated": "experience.truncated",
     "first": "experience.episode_step == 1",  # of its episode
     "alpha": "experience.alpha",
+    "alphas": "StepSizes(hyper.alpha, experience.alpha, table.visits)",
     "epsilon": "experience.level",
     "level": "experience.level",  # ε, the temperature or the scale of the noise
     "weight": "weight",
@@ -72,7 +77,7 @@ def adapter(
     It is generated, since compiled code cannot look an argument up by its name.
     """
     arguments = ", ".join(f"{name}={places[name]}" for name in wanted_by(function) if name in places)
-    scope = {"__name__": function.__module__, "function": function, "Values": Values, "draw": draw, **names}
+    scope = {"__name__": function.__module__, "function": function, **_HELPERS, **names}
     name = f"call_{function.__name__.strip('<>')}"
     source = f"def {name}({takes}): {'return ' if returns else ''}function({arguments})"
     exec(compile(source, GENERATED, "exec"), scope)

@@ -1,4 +1,4 @@
-"""The ways of choosing an action. `level` is ε, the temperature or the scale of the noise."""
+"""The ways of choosing an action. `level` is ε, the temperature, the scale of the noise or UCB's c."""
 
 import math
 from collections.abc import Callable
@@ -8,7 +8,7 @@ from qtui.agents.loop.draws import Bits, below, draw, normal, uniform
 from qtui.agents.loop.kernel import kernel
 from qtui.agents.loop.records import EXPLORED, GREEDY, Choice
 from qtui.agents.loop.rows import RowMax, pick_best, row_max_of
-from qtui.envs.world import Floats
+from qtui.envs.world import Floats, Ints
 
 # How likely an action with some value is to be chosen, up to a factor that the whole row shares.
 Weight = Callable[[float, RowMax, float], float]
@@ -88,6 +88,27 @@ def noisy_argmax(row: Floats, level: float, bits: Bits) -> Choice:
 
 
 @kernel
+def ucb_bonus(c: float, tries: int, total: int) -> float:
+    """c·√(ln t / N), after `total` choices in its state. An untried action comes first."""
+    return c * math.sqrt(math.log(total + 1) / tries) if tries else math.inf
+
+
+@kernel
+def upper_confidence_bound(row: Floats, N: Ints, s: int, level: float, bits: Bits) -> Choice:
+    row_max, total = row_max_of(row), 0
+    for action in range(len(row)):
+        total += N[s, action]
+    chosen, best, ties = 0, -math.inf, 0
+    for action in range(len(row)):
+        bound = row[action] + ucb_bonus(level, N[s, action], total)
+        if bound >= best:
+            best, ties = bound, ties + 1 if bound == best else 1
+            if ties == 1 or below(draw(bits, action), ties) == 0:
+                chosen = action
+    return judged(row, row_max, chosen, math.nan)
+
+
+@kernel
 def no_formula(value: float, row_max: RowMax, scale: float) -> float:
     return math.nan
 
@@ -101,4 +122,5 @@ EXPLORATIONS = {
     "epsilon-greedy": Exploration(epsilon_greedy, epsilon_greedy_weight),
     "boltzmann": Exploration(boltzmann, boltzmann_weight),
     "noise": Exploration(noisy_argmax, no_formula),
+    "ucb": Exploration(upper_confidence_bound, no_formula),
 }

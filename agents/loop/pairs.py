@@ -1,6 +1,6 @@
 """A set of state-action pairs that is walked, added to and emptied without touching the whole table."""
 
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
@@ -16,6 +16,17 @@ class Pairs(NamedTuple):
     size: Ints  # one number
 
 
+class HasPairs(Protocol):
+    """`Pairs`, or a memory that begins with its fields and has more."""
+
+    @property
+    def entries(self) -> Records: ...
+    @property
+    def slots(self) -> NDArray[np.int32]: ...
+    @property
+    def size(self) -> Ints: ...
+
+
 def new_pairs(q: Floats, **fields: DTypeLike) -> Pairs:
     entry = np.dtype([("state", np.int32), ("action", np.int32), *fields.items()], align=True)
     return Pairs(np.zeros(q.size, entry), np.zeros(q.shape, np.int32), np.zeros(1, np.int64))
@@ -28,14 +39,14 @@ def cell_of(entry: Any) -> tuple[int, int]:
 
 
 @kernel
-def find(pairs: Pairs, state: int, action: int) -> int:
+def find(pairs: HasPairs, state: int, action: int) -> int:
     slot = int(pairs.slots[state, action])
     entry = pairs.entries[slot]
     return slot if slot < pairs.size[0] and entry["state"] == state and entry["action"] == action else NONE
 
 
 @kernel
-def find_or_add(pairs: Pairs, state: int, action: int) -> int:
+def find_or_add(pairs: HasPairs, state: int, action: int) -> int:
     slot = find(pairs, state, action)
     if slot == NONE:
         slot = pairs.slots[state, action] = pairs.size[0]

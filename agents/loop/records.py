@@ -20,9 +20,11 @@ class Reason(IntEnum):
     EXPLORED = 1
     BY_HAND = 2
     UNKNOWN = 3  # someone's own script chose
+    POLICY = 4  # a fixed one, which is being evaluated
 
 
 GREEDY, EXPLORED, BY_HAND = int(Reason.GREEDY), int(Reason.EXPLORED), int(Reason.BY_HAND)
+BY_POLICY = int(Reason.POLICY)
 
 # How much a step writes down beyond what learning needs.
 QUIET, FLIPS, EVERYTHING = range(3)
@@ -105,6 +107,9 @@ class Hyperparameters(NamedTuple):
     gamma: float
     trace_decay: float
     planning_steps: int
+    kappa: float
+    theta: float
+    policy: Floats  # the chance of each action, if the rule follows a fixed policy
     time_limit: int
     choice_key: Bits
     rule_key: Bits

@@ -4,9 +4,9 @@ import math
 from typing import NamedTuple, get_args
 
 from qtui.agents.loop.kernel import kernel
-from qtui.agents.settings import Decay
+from qtui.agents.settings import AlphaDecay
 
-CONSTANT, INVERSE, LINEAR, EXPONENTIAL = range(4)
+CONSTANT, INVERSE, LINEAR, EXPONENTIAL, VISITS = range(5)
 FALL_WITHOUT_FLOOR = 0.01  # an exponential decay never reaches 0, so it aims at this share of its start
 
 
@@ -17,18 +17,18 @@ class Schedule(NamedTuple):
     slope: float  # per episode: of the value if linear, of its logarithm if exponential
 
 
-def schedule(decay: Decay, start: float, floor: float, episodes: int) -> Schedule:
+def schedule(decay: AlphaDecay, start: float, floor: float, episodes: int) -> Schedule:
     if decay == "exponential":
         fall = math.log(floor / start if floor else FALL_WITHOUT_FLOOR)
     else:
         fall = floor - start
-    return Schedule(get_args(Decay).index(decay), float(start), float(floor), fall / episodes)
+    return Schedule(get_args(AlphaDecay).index(decay), float(start), float(floor), fall / episodes)
 
 
 @kernel
 def value_in(schedule: Schedule, episode: int) -> float:
-    """The value during `episode`, counted from 1."""
-    if schedule.kind == CONSTANT:
+    """The value during `episode`, counted from 1. What falls with visits is in `step_sizes.py`."""
+    if schedule.kind in (CONSTANT, VISITS):
         return schedule.start
     if schedule.kind == INVERSE:
         value = schedule.start / episode

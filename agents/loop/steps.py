@@ -30,6 +30,7 @@ from qtui.agents.loop.records import (
     Update,
 )
 from qtui.agents.loop.schedules import value_in
+from qtui.agents.loop.step_sizes import StepSizes
 
 Loop = Callable[[Any, Table, Any, EpisodeStats, Hyperparameters, Cursor, LoopRequest], tuple[Cursor, Update]]
 
@@ -87,9 +88,10 @@ def make_loop(
             detail = EVERYTHING if last else usual_detail
             if detail:
                 table.counts[WRITTEN] = table.counts[FLIPPED] = 0
+            step_size = StepSizes(hyper.alpha, alpha, table.visits)[state, choice.action]
             experience = Experience(
                 step, episodes + 1, episode_step, episode_return, state, choice, which, reward,
-                next_state, terminated, truncated, next_choice, alpha, level, detail,
+                next_state, terminated, truncated, next_choice, step_size, level, detail,
             )  # fmt: skip
             backup = learn(table, memory, hyper, experience, weight)
             if usual_detail:

@@ -5,6 +5,7 @@ import numpy as np
 from qtui.agents.loop.backup import Values, write
 from qtui.agents.loop.kernel import kernel
 from qtui.agents.loop.pairs import Pairs, cell_of, find_or_add, new_pairs, remove
+from qtui.agents.loop.step_sizes import StepSizes
 from qtui.agents.settings import Settings
 from qtui.envs.world import Floats
 
@@ -16,8 +17,10 @@ def new_traces(q: Floats, settings: Settings) -> Pairs:
 
 
 @kernel
-def spread(Q: Values, E: Pairs, s: int, a: int, change: float, fading: float, cut: bool) -> None:
-    """E ← fading·E, or 0 if they are `cut`; then E[s, a] ← 1, and Q ← Q + change·E."""
+def spread(
+    Q: Values, E: Pairs, s: int, a: int, alphas: StepSizes, delta: float, fading: float, cut: bool
+) -> None:
+    """E ← fading·E, or 0 if they are `cut`; then E[s, a] ← 1, and Q ← Q + α·δ·E."""
     if cut:
         E.size[0] = 0
     own = find_or_add(E, s, a)
@@ -28,4 +31,4 @@ def spread(Q: Values, E: Pairs, s: int, a: int, change: float, fading: float, cu
             remove(E, slot)
         else:
             state, action = cell_of(entry)
-            write(Q, state, action, Q[state, action] + change * trace, trace)
+            write(Q, state, action, Q[state, action] + alphas[state, action] * delta * trace, trace)

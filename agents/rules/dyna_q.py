@@ -4,14 +4,14 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from qtui.agents.explain.lines import Line, UpdateContext, target_line, update_line, writes_line
+from qtui.agents.explain.lines import Line, UpdateContext, replays_line, target_line, update_line
 from qtui.agents.loop.backup import Values
 from qtui.agents.loop.bootstraps import BEST
 from qtui.agents.loop.draws import Bits, below, draw
 from qtui.agents.loop.kernel import kernel
 from qtui.agents.loop.pairs import Pairs, cell_of, find_or_add, new_pairs
 from qtui.agents.loop.rows import highest
-from qtui.agents.notation import counted
+from qtui.agents.loop.step_sizes import StepSizes
 from qtui.agents.rule import Rule
 from qtui.agents.settings import Settings
 from qtui.envs.chapters import Chapter
@@ -25,7 +25,7 @@ def new_memory(q: Floats, settings: Settings) -> Pairs:
 @kernel
 def update(
     Q: Values, model: Pairs, s: int, a: int, r: float, s2: int, terminated: bool,
-    alpha: float, gamma: float, planning_steps: int, bits: Bits,
+    alpha: float, alphas: StepSizes, gamma: float, planning_steps: int, bits: Bits,
 ) -> float:  # fmt: skip
     target = r if terminated else r + gamma * highest(Q[s2])
     Q[s, a] += alpha * (target - Q[s, a])
@@ -37,7 +37,7 @@ def update(
         seen = model.entries[below(draw(bits, replay), model.size[0])]
         s, a = cell_of(seen)
         onward = 0.0 if seen["terminated"] else highest(Q[seen["next_state"]])
-        Q[s, a] += alpha * (seen["reward"] + gamma * onward - Q[s, a])
+        Q[s, a] += alphas[s, a] * (seen["reward"] + gamma * onward - Q[s, a])
     return target
 
 
@@ -45,10 +45,7 @@ def explain(context: UpdateContext) -> Iterator[Line]:
     yield target_line(context, BEST.term)
     yield update_line(context)
     if context.written > 1:
-        replays = context.writes[1:]
-        moved = replays[replays["old"] != replays["new"]]
-        summary = f"{counted(len(replays), 'replay')}, {len(moved)} with a change"
-        yield writes_line(context, "planning", summary, moved)
+        yield replays_line(context)
 
 
 RULE = Rule(

@@ -20,6 +20,7 @@ from qtui.agents.loop.backup import Values
 from qtui.agents.loop.kernel import kernel
 from qtui.agents.loop.pairs import cell_of
 from qtui.agents.loop.records import NO_BACKUP, Backup, Records
+from qtui.agents.loop.step_sizes import StepSizes
 from qtui.agents.notation import counted, number, operand, symbol
 from qtui.agents.rule import Rule
 from qtui.agents.settings import Settings
@@ -54,7 +55,7 @@ def _remember(window: Window, s: int, a: int, r: float, first: bool) -> int:
 @kernel
 def update(
     Q: Values, window: Window, s: int, a: int, r: float, s2: int, a2: int,
-    first: bool, terminated: bool, truncated: bool, alpha: float, gamma: float,
+    first: bool, terminated: bool, truncated: bool, alphas: StepSizes, gamma: float,
 ) -> Backup:  # fmt: skip
     steps, size, ended = window.steps, _remember(window, s, a, r, first), terminated or truncated
     if size < len(steps) and not ended:
@@ -65,12 +66,12 @@ def update(
         steps[index]["target"] = G = steps[index]["reward"] + gamma * G
     s, a = cell_of(steps[0])
     old = Q[s, a]
-    Q[s, a] += alpha * (G - old)
+    Q[s, a] += alphas[s, a] * (G - old)
     oldest = Backup(s, a, a2, onward, G, old, Q[s, a])
 
     for index in range(1, size if ended else 1):  # the episode's end brings the shorter returns too
         s, a = cell_of(steps[index])
-        Q[s, a] += alpha * (steps[index]["target"] - Q[s, a])
+        Q[s, a] += alphas[s, a] * (steps[index]["target"] - Q[s, a])
     return oldest
 
 

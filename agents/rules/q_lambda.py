@@ -9,6 +9,7 @@ from qtui.agents.loop.bootstraps import BEST
 from qtui.agents.loop.kernel import kernel
 from qtui.agents.loop.pairs import Pairs
 from qtui.agents.loop.rows import highest
+from qtui.agents.loop.step_sizes import StepSizes
 from qtui.agents.loop.traces import new_traces, spread
 from qtui.agents.rule import Rule
 from qtui.envs.chapters import Chapter
@@ -17,12 +18,12 @@ from qtui.envs.chapters import Chapter
 @kernel
 def update(
     Q: Values, E: Pairs, s: int, a: int, r: float, s2: int, first: bool, terminated: bool,
-    alpha: float, gamma: float, trace_decay: float,
+    alphas: StepSizes, gamma: float, trace_decay: float,
 ) -> float:  # fmt: skip
     target = r if terminated else r + gamma * highest(Q[s2])
     delta = target - Q[s, a]
     cut = first | (Q[s, a] < highest(Q[s]))
-    spread(Q, E, s, a, alpha * delta, gamma * trace_decay, cut)  # E ← γλ·E, E[s, a] ← 1, Q ← Q + αδ·E
+    spread(Q, E, s, a, alphas, delta, gamma * trace_decay, cut)  # E ← γλ·E, E[s, a] ← 1, Q ← Q + αδ·E
     return target
 
 

@@ -6,9 +6,10 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from qtui.agents.algorithms import RULES
+from qtui.agents.algorithms import PLANNERS, RULES, predicts
 from qtui.agents.explain.explanation import Explanation, explain_step
 from qtui.agents.explain.lines import UpdateContext
+from qtui.agents.fixed_policy import policy_of
 from qtui.agents.loop import compiler, dynamics
 from qtui.agents.loop.draws import CHOICES, RULE, stream
 from qtui.agents.loop.episode_stats import EpisodeStats, new_episode_stats
@@ -26,7 +27,7 @@ from qtui.agents.loop.records import (
     Table,
     Update,
 )
-from qtui.agents.loop.schedules import schedule
+from qtui.agents.loop.schedules import Schedule, schedule
 from qtui.agents.loop.steps import Loop, make_loop
 from qtui.agents.rule import Rule
 from qtui.agents.run.env_replay import EnvReplay
@@ -57,7 +58,8 @@ def first_snapshot(
     world: World, settings: Settings, q: Floats | None = None, env_replay: EnvReplay | None = None
 ) -> Snapshot:
     """Step 0. A world without a model needs its `env_replay`."""
-    q = initial_table(world, settings) if q is None else _checked(q, world)
+    world = world.at(0)
+    q = initial_table(world, settings) if q is None else _taken_up(_checked(q, world), world, settings)
     counts = np.zeros(world.shape, np.int64)
     table = Table(np.ascontiguousarray(q), counts, counts, np.zeros(0, WRITE), np.zeros(2, np.int64))
     with np.errstate(over="ignore"):
@@ -85,17 +87,35 @@ def _checked(q: Floats, world: World) -> Floats:
     return np.where(world.legal, q, np.nan)
 
 
-def hyperparameters_of(settings: Settings) -> Hyperparameters:
+def _taken_up(q: Floats, world: World, settings: Settings) -> Floats:
+    """A table as these settings go on with it. A rule that learns V starts from V = Σ π·Q."""
+    if not predicts(settings) or settings.algorithm in PLANNERS:
+        return q
+    above_first = np.where(world.legal, q - q[:, :1], 0.0)  # so that a table of V stays as it is, exactly
+    v = q[:, 0] + (policy_of(world, settings) * above_first).sum(axis=1)
+    return np.where(world.legal, v[:, None], np.nan)
+
+
+def schedules_of(settings: Settings) -> tuple[Schedule, Schedule]:
+    """That of α, and that of the level of exploration."""
+    episodes = settings.decay_episodes
+    return (
+        schedule(settings.alpha_decay, settings.alpha, settings.alpha_floor, episodes),
+        schedule(settings.exploration_decay, settings.level, settings.exploration_floor, episodes),
+    )
+
+
+def hyperparameters_of(world: World, settings: Settings) -> Hyperparameters:
     with np.errstate(over="ignore"):
         keys = stream(settings.seed, CHOICES), stream(settings.seed, RULE)
     return Hyperparameters(
-        schedule(settings.alpha_decay, settings.alpha, settings.alpha_floor, settings.decay_episodes),
-        schedule(
-            settings.exploration_decay, settings.level, settings.exploration_floor, settings.decay_episodes
-        ),
+        *schedules_of(settings),
         float(settings.gamma),
         float(settings.trace_decay),
         settings.planning_steps,
+        float(settings.kappa),
+        float(settings.theta),
+        np.array(policy_of(world, settings), order="C") if predicts(settings) else np.zeros((0, 0)),
         settings.max_steps or LARGEST,
         *keys,
     )
@@ -123,8 +143,8 @@ class Learner:
         self.restore(snapshot)
 
     def restore(self, snapshot: Snapshot) -> None:
-        self._adopt(snapshot.world, snapshot.settings)
         self.cursor, self.last = snapshot.cursor, snapshot.last
+        self._adopt(snapshot.world, snapshot.settings)
         self._writes[: len(snapshot.table.writes)] = snapshot.table.writes
         self.table = _copied(snapshot.table)._replace(writes=self._writes)
         self.memory, self.stats = _copied(snapshot.memory), _copied(snapshot.stats)
@@ -141,9 +161,10 @@ class Learner:
         return twin
 
     def _adopt(self, world: World, settings: Settings) -> None:
+        world = world.at(self.cursor.step)
         self.world, self.settings = world, settings
         self.rule: Rule = RULES[settings.algorithm]
-        self.hyper = hyperparameters_of(settings)
+        self.hyper = hyperparameters_of(world, settings)
         self._dynamics = None if self.env_replay else dynamics.dynamics_of(world, settings.seed)
         self._loop = loop_for(settings.algorithm, settings.exploration, world.shape[1], bool(self.env_replay))
 
@@ -169,9 +190,14 @@ class Learner:
         raise InputError(f"Step {self.cursor.step + 1:,} failed. {fault}") from failure
 
     def _go(self, loop: Loop, request: LoopRequest) -> None:
+        due = self.world.change.step if self.world.change and not self.world.change.done else None
+        if due is not None:
+            request = request._replace(stop_step=min(request.stop_step, due))
         with np.errstate(all="ignore"):
             self.cursor, self.last = loop(*self._arguments(request))
         self._explanation = None
+        if self.cursor.step == due:
+            self.change(self.world, self.settings)
 
     @property
     def kind_of_loop(self) -> Hashable:
@@ -200,7 +226,7 @@ class Learner:
         if self._explanation is None and self.last:
             written = int(self.table.counts[WRITTEN])
             context = UpdateContext(
-                self.world, self.settings, self.hyper, *self.last,
+                self.world.at(self.cursor.step - 1), self.settings, self.hyper, *self.last,
                 self.table.q, self.table.visits, self.memory, self._writes[:written], written,
             )  # fmt: skip
             with np.errstate(all="ignore"):
@@ -218,9 +244,14 @@ class Learner:
         before = self.settings
         self._adopt(world, settings)
         resized = settings.n_steps != before.n_steps and "n_steps" in self.rule.settings
-        if settings.algorithm != before.algorithm or resized:
+        if settings.algorithm != before.algorithm:
+            self.table.q[:] = _taken_up(self.table.q, self.world, settings)
+        recounts = hasattr(self.memory, "repeats") and (
+            (settings.alpha_decay == "visits") != (before.alpha_decay == "visits")
+        )
+        if settings.algorithm != before.algorithm or resized or recounts:
             self.memory = self.rule.new_memory(self.table.q, settings)
-        if self._dynamics and (self.cursor.episode_step == 0 or not world.acts[self.cursor.state]):
+        if self._dynamics and (self.cursor.episode_step == 0 or not self.world.acts[self.cursor.state]):
             with np.errstate(over="ignore"):
                 self.restart(dynamics.begin(self._dynamics, self.cursor.step))
 

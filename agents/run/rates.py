@@ -3,12 +3,12 @@
 from functools import lru_cache
 
 from qtui.agents.loop.schedules import value_in
-from qtui.agents.run.learner import hyperparameters_of
+from qtui.agents.run.learner import schedules_of
 from qtui.agents.settings import Settings
 
 
 @lru_cache(maxsize=8)
 def rates_in(settings: Settings, episode: int) -> tuple[float, float]:
     """α and the level of exploration during an episode."""
-    hyper = hyperparameters_of(settings)
-    return value_in(hyper.alpha, episode), value_in(hyper.level, episode)
+    alpha, level = schedules_of(settings)
+    return value_in(alpha, episode), value_in(level, episode)

@@ -8,6 +8,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from qtui.agents.algorithms import predicts
 from qtui.agents.loop.records import NO_RECORDS, NONE, RECORD, Cursor, LoopRequest, Records, Update
 from qtui.agents.loop.steps import by_hand
 from qtui.agents.notation import counted
@@ -19,7 +20,7 @@ from qtui.agents.run.sweeper import Sweeper, check_settings, learner_from, plans
 from qtui.agents.settings import LARGEST, Settings
 from qtui.agents.timeline.breakpoints import Hit, still_valid
 from qtui.agents.timeline.editable import EditableTimeline
-from qtui.agents.timeline.effects import StepEffects, sampled_effects
+from qtui.agents.timeline.effects import StepEffects, of_whole_rows, sampled_effects
 from qtui.agents.timeline.frame import Frame, curve_of, recent_of
 from qtui.agents.timeline.sweeps import backup_effects
 from qtui.agents.timeline.timeline import Cell
@@ -81,7 +82,7 @@ class Run(EditableTimeline):
 
     @property
     def v(self) -> Floats:
-        """Each state's value: a planner's V, or else that of the best action."""
+        """Each state's value: V if the algorithm keeps it, or else that of the best action."""
         if isinstance(self._learner, Sweeper):
             return self._learner.memory.v.copy()
         return np.where(self.world.acts, np.fmax.reduce(self._learner.table.q, axis=1), 0.0)
@@ -140,7 +141,11 @@ class Run(EditableTimeline):
             rendering=history.env_replay.render(self.step) if history.env_replay else "",
         )
         if not isinstance(learner, Sweeper):
-            return frame
+            return (
+                replace(frame, effects=of_whole_rows(self.world, frame.effects), v=self.v)
+                if predicts(self.settings)
+                else frame
+            )
         effects = backup_effects(self.world, learner.backup) if learner.backup else StepEffects()
         return replace(frame, effects=effects, v=self.v, arrows=learner.arrows(), sweeps=learner.status())
 

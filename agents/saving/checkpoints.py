@@ -9,6 +9,7 @@ from msgspec import Struct
 from qtui.agents.algorithms import RULES
 from qtui.agents.loop.episode_stats import EpisodeStats, new_episode_stats
 from qtui.agents.loop.pairs import Pairs
+from qtui.agents.loop.priorities import QueuedModel, is_linked
 from qtui.agents.loop.records import (
     LISTED_WRITES,
     NONE,
@@ -84,9 +85,9 @@ def unpack_checkpoint(
 
 
 def _named(group: Any) -> Arrays:
-    """A group's arrays. A user's variables are left out, since loading them could run code."""
+    """A group's arrays that are in use. A user's variables are left out: loading them could run code."""
     named = zip(getattr(group, "_fields", ()), group, strict=True)
-    return {name: array for name, array in named if isinstance(array, np.ndarray)}
+    return {name: array for name, array in named if isinstance(array, np.ndarray) and array.shape != (0, 0)}
 
 
 def _has(world: World, state: int, action: int) -> bool:
@@ -141,7 +142,13 @@ def _check_values(world: World, values: Floats, part: str) -> None:
 
 def _check_records(world: World, records: Any, part: str) -> None:
     states, actions = world.shape
-    ends = {"state": states, "next_state": states, "action": actions, "outcome": LARGEST}
+    ends = {
+        "state": states,
+        "next_state": states,
+        "action": actions,
+        "outcome": LARGEST,
+        "link": len(records) + 1,
+    }
     for name in records.dtype.names:
         if records.dtype[name] == np.bool_:
             require(within(records[name].view(np.uint8), 0, 1), part)
@@ -156,13 +163,19 @@ def _check_memory(world: World, memory: Any) -> None:
     for name, array in _named(memory).items():
         if array.dtype.names:
             _check_records(world, array, part)
+        elif name == "queue":
+            require(within(array, 0, np.inf), part)
         elif array.dtype.kind == "f":
             _check_values(world, array, part)
+        elif name == "repeats":
+            require(within(array, 0, LARGEST), part)
         elif name == "missing":
             require(np.array_equal(array, np.flatnonzero(~world.legal)), part)
         elif name != "bits":
-            require(within(array, 0, len(memory[0]) - {"size": 0, "slots": 1}[name]), part)
-    if isinstance(memory, Pairs):
+            require(within(array, 0, len(memory[0]) - {"size": 0, "slots": 1, "links": 0}[name]), part)
+    if isinstance(memory, QueuedModel):
+        require(is_linked(memory) and not memory.queue[len(memory.entries) + memory.size[0] :].any(), part)
+    if getattr(memory, "_fields", ())[:3] == Pairs._fields:
         # A pair that was listed twice would let the list outgrow its array.
         listed = memory.entries[: memory.size[0]]
         require(np.array_equal(memory.slots[listed["state"], listed["action"]], np.arange(len(listed))), part)

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Annotated
 
-import numpy as np
 from msgspec import Meta, Struct
 
 from qtui.agents.algorithms import is_loaded
@@ -15,7 +14,7 @@ from qtui.agents.run.run import Run
 from qtui.agents.saving.archive import Archive, Arrays, require
 from qtui.agents.saving.checkpoints import SavedCheckpoint, pack_checkpoint, unpack_checkpoint
 from qtui.agents.saving.fingerprint import fingerprint
-from qtui.agents.saving.worlds import Count
+from qtui.agents.saving.worlds import Count, are_alike
 from qtui.agents.settings import LARGEST, Settings
 from qtui.agents.timeline.breakpoints import MOST, Breakpoint, still_valid
 from qtui.agents.user_rules.memory import has_changed_variables
@@ -140,7 +139,4 @@ def unpack_run(saved: SavedRun, worlds: Sequence[World], folder: str, archive: A
 def check_alike(worlds: Sequence[World]) -> None:
     """One table serves all the worlds of a run."""
     for world in worlds[1:]:
-        require(
-            world.model and worlds[0].model and np.array_equal(world.legal, worlds[0].legal),
-            "an edited world",
-        )
+        require(are_alike(world, worlds[0]), "an edited world")

@@ -1,7 +1,7 @@
 """A world in a saved run. It is data alone: its name is never opened."""
 
 import json
-from dataclasses import fields
+from dataclasses import fields, replace
 from typing import Annotated, Any
 
 import numpy as np
@@ -11,7 +11,7 @@ from qtui.agents.saving.archive import Archive, Arrays, as_json, require, within
 from qtui.agents.settings import LARGEST
 from qtui.envs.options import Chance
 from qtui.envs.tables import MAX_OUTCOMES, blank_model
-from qtui.envs.world import Action, Event, Layout, Marker, Model, World
+from qtui.envs.world import Action, Event, Layout, Marker, Model, WallChange, World
 
 Count = Annotated[int, Meta(ge=0, le=LARGEST)]
 _LARGEST_REWARD = 1e300
@@ -42,6 +42,7 @@ class SavedWorld(Struct):
     live: bool
     layout: SavedLayout | None
     gamma: Chance | None = None
+    change: "tuple[Count, SavedWorld, bool] | None" = None
 
 
 def plain_options(world: World) -> dict[str, Any]:
@@ -63,9 +64,17 @@ def pack_world(world: World, folder: str, arrays: Arrays) -> SavedWorld:
             layout.cells, layout.wind, sorted(layout.fences), layout.markers, layout.captions,
             dict(layout.rewards),
         )  # fmt: skip
+    change = None
+    if world.change:
+        change = (
+            world.change.step,
+            pack_world(world.change.other, f"{folder}/other", arrays),
+            world.change.done,
+        )
     return SavedWorld(
         world.name, world.title, plain_options(world), world.actions, list(world.own_actions.items()),
         world.state_names, world.time_limit, world.map_text, world.model is None, saved_layout, world.gamma,
+        change,
     )  # fmt: skip
 
 
@@ -96,7 +105,18 @@ def unpack_world(saved: SavedWorld, folder: str, archive: Archive, notes: tuple[
     if world.model:
         moved_legally = world.model.moved < world.legal.sum(axis=1)[:, None, None]
         require(moved_legally[world.legal].all(), f"{folder}/moved")
+    if saved.change:
+        step, saved_other, done = saved.change
+        require(not saved_other.change, "the change of walls")
+        other = unpack_world(saved_other, f"{folder}/other", archive, ())
+        require(are_alike(world, other), "the change of walls")
+        return replace(world, change=WallChange(step, other, done))
     return world
+
+
+def are_alike(one: World, other: World) -> bool:
+    """Whether one table serves both."""
+    return bool(one.model and other.model and np.array_equal(one.legal, other.legal))
 
 
 def _types() -> list[tuple[str, np.dtype[Any]]]:

@@ -54,6 +54,17 @@ def row_cells(world: World, state: int) -> tuple[tuple[int, int], ...]:
     return tuple((state, action) for action in range(len(world.actions_in(state))))
 
 
+def of_whole_rows(world: World, step: StepEffects) -> StepEffects:
+    """The effects of a rule that learns V, whose every write is to a whole row."""
+
+    def widened(effects: Effects) -> Effects:
+        written = tuple(cell for state, _ in effects.written for cell in row_cells(world, state))
+        held = (Mark(*cell, mark.weight) for mark in effects.held for cell in row_cells(world, mark.state))
+        return effects._replace(written=written, held=tuple(held))
+
+    return StepEffects(widened(step.whole), {phase: widened(each) for phase, each in step.by_phase.items()})
+
+
 def sampled_effects(
     world: World, cursor: Cursor, update: Update | None, explanation: Explanation | None
 ) -> StepEffects:

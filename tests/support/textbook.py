@@ -1,4 +1,4 @@
-"""The nine algorithms as Sutton & Barto write them: dense tables, whole episodes, no shared code.
+"""The algorithms as Sutton & Barto write them: dense tables, whole episodes, no shared code.
 
 Each is told every step with `learn`. Random choices of its own come from `hints`.
 """
@@ -9,6 +9,7 @@ import numpy as np
 class Agent:
     def __init__(self, q, settings):
         self.q, self.settings, self.gamma = q.copy(), settings, settings.gamma
+        self.tries = np.zeros(q.shape)
         self.begin_episode()
 
     def begin_episode(self):
@@ -18,13 +19,17 @@ class Agent:
     def tell(self, step, hints=None):
         self.step, self.hints = step, hints
         self.ended = step.terminated or step.truncated
+        self.tries[step.state, step.choice.action] += 1
         self.path.append((step.state, step.choice.action, step.reward))
         self.learn(step.state, step.choice.action, step.reward, step.next_state)
         if self.ended:
             self.begin_episode()
 
+    def alpha(self, tries):
+        return 1 / np.maximum(tries, 1) if self.settings.alpha_decay == "visits" else self.step.alpha
+
     def move(self, s, a, target):
-        self.q[s, a] += self.step.alpha * (target - self.q[s, a])
+        self.q[s, a] += self.alpha(self.tries[s, a]) * (target - self.q[s, a])
 
     def best(self, s):
         return 0 if self.step.terminated else np.nanmax(self.q[s])
@@ -70,7 +75,7 @@ class DoubleQ(Agent):
         if not self.step.terminated:
             assert own[s2, best] >= np.nanmax(own[s2]) - 1e-12
             r += self.gamma * other[s2, best]
-        own[s, a] += self.step.alpha * (r - own[s, a])
+        own[s, a] += self.alpha(self.tries[s, a]) * (r - own[s, a])
         self.q = (own + other) / 2
 
 
@@ -87,7 +92,7 @@ class SarsaLambda(Agent):
 
     def share(self, s, a, error):
         self.traces[s, a] = 1
-        self.q += self.step.alpha * error * self.traces
+        self.q += self.alpha(self.tries) * error * self.traces
         self.traces *= self.gamma * self.settings.trace_decay
 
 
@@ -100,6 +105,8 @@ class QLambda(SarsaLambda):
 
 class MonteCarlo(Agent):
     def learn(self, s, a, r, s2):
+        if (s, a) in [entry[:2] for entry in self.path[:-1]]:
+            self.tries[s, a] -= 1  # only first visits give a return
         if self.ended:
             pairs, tail = [entry[:2] for entry in self.path], self.chosen(s2)
             for pair in set(pairs):
@@ -122,6 +129,79 @@ class DynaQ(QLearning):
             self.move(*pair, reward + (0 if terminated else self.gamma * np.nanmax(self.q[following])))
 
 
+class DynaQPlus(QLearning):
+    """`hints` is the pairs to replay."""
+
+    def __init__(self, q, settings):
+        super().__init__(q, settings)
+        self.model = {}
+
+    def learn(self, s, a, r, s2):
+        super().learn(s, a, r, s2)
+        for action in np.flatnonzero(~np.isnan(self.q[s])):
+            self.model.setdefault((s, action), (0, s, False, 0))
+        self.model[s, a] = r, s2, self.step.terminated, self.step.step
+        assert len(self.hints) == self.settings.planning_steps
+        for pair in self.hints:
+            reward, following, terminated, when = self.model[pair]
+            reward += self.settings.kappa * (self.step.step - when) ** 0.5
+            self.move(*pair, reward + (0 if terminated else self.gamma * np.nanmax(self.q[following])))
+
+
+class PrioritizedSweeping(Agent):
+    """`hints` is the pairs that were updated, which settles ties for the head of the queue."""
+
+    def __init__(self, q, settings):
+        super().__init__(q, settings)
+        self.model, self.queue = {}, {}
+
+    def target(self, pair):
+        reward, following, terminated = self.model[pair]
+        return reward + (0 if terminated else self.gamma * np.nanmax(self.q[following]))
+
+    def consider(self, pair):
+        if (priority := abs(self.target(pair) - self.q[pair])) > self.settings.theta:
+            self.queue[pair] = max(priority, self.queue.get(pair, 0))
+
+    def learn(self, s, a, r, s2):
+        self.model[s, a] = r, s2, self.step.terminated
+        self.consider((s, a))
+        for pair in self.hints:
+            assert max(self.queue.values()) == self.queue.pop(pair)
+            self.move(*pair, self.target(pair))
+            for earlier, (_, following, _) in self.model.items():
+                if following == pair[0]:
+                    self.consider(earlier)
+        assert len(self.hints) == self.settings.planning_steps or not self.queue
+
+
+class TD0(Agent):
+    """Every action of a state holds its V."""
+
+    def onward(self, s2):
+        return 0 if self.step.terminated else self.q[s2, 0]
+
+    def learn(self, s, a, r, s2):
+        self.q[s] += self.alpha(self.tries[s].sum()) * (r + self.gamma * self.onward(s2) - self.q[s, 0])
+
+
+class TDLambda(TD0):
+    def learn(self, s, a, r, s2):
+        self.traces *= self.gamma * self.settings.trace_decay
+        self.traces[s] += 1
+        error = r + self.gamma * self.onward(s2) - self.q[s, 0]
+        self.q += self.alpha(self.tries.sum(axis=1, keepdims=True)) * error * self.traces
+
+
+class EveryVisitMonteCarlo(TD0):
+    def learn(self, s, a, r, s2):
+        if self.ended:
+            states, tail = [entry[0] for entry in self.path], self.onward(s2)
+            for time, state in enumerate(states):
+                alpha = self.alpha(self.tries[state].sum() - states[time + 1 :].count(state))
+                self.q[state] += alpha * (self.return_from(time, tail) - self.q[state, 0])
+
+
 TEXTBOOK = {
     "q-learning": QLearning,
     "sarsa": Sarsa,
@@ -132,4 +212,9 @@ TEXTBOOK = {
     "q-lambda": QLambda,
     "monte-carlo": MonteCarlo,
     "dyna-q": DynaQ,
+    "dyna-q-plus": DynaQPlus,
+    "prioritized-sweeping": PrioritizedSweeping,
+    "td-0": TD0,
+    "td-lambda": TDLambda,
+    "mc-prediction": EveryVisitMonteCarlo,
 }

@@ -30,6 +30,7 @@ _EXPLORATIONS = {
     "epsilon-greedy": "A random action with probability ε, and else a best one.",
     "boltzmann": "Each action in proportion to exp(Q / τ).",
     "noise": "The best action after normal noise is added to each value.",
+    "ucb": "The best action after c·√(ln t / N) is added to each value; an untried one first.",
 }
 _NAME_WIDTH = max(map(len, [*BUILT_IN, *PRESETS, *RULES]))
 

@@ -19,11 +19,14 @@ SITUATIONS = {
         {"max_steps": 40, "alpha_decay": "inverse", "exploration": "boltzmann", "initial_q": -3},
     ),
     "noisy rewards and missing actions": ("maximization-bias", {"epsilon": 0.5}),
+    "UCB and 1/N": ("four-by-three", {"max_steps": 12, "alpha_decay": "visits", "exploration": "ucb"}),
 }
 
 
-def hints_from(frame):
-    if frame.settings.algorithm == "dyna-q":
+def hints_from(run, frame):
+    if frame.settings.algorithm == "prioritized-sweeping":
+        return run.checkpoint().table.writes[["state", "action"]].tolist()
+    if frame.settings.algorithm in ("dyna-q", "dyna-q-plus"):
         return [(mark.state, mark.action) for mark in frame.explanation.marks[1:]]
     if frame.settings.algorithm == "double-q":
         table = next(line for line in frame.explanation.lines if line.label == "update").text[0]
@@ -35,11 +38,13 @@ def hints_from(frame):
 @pytest.mark.parametrize("algorithm", RULES)
 def test_the_same_experience_gives_the_same_table(algorithm, situation):
     world, changes = SITUATIONS[situation]
+    if algorithm == "expected-sarsa" and changes.get("exploration") == "ucb":
+        changes = changes | {"exploration": "epsilon-greedy"}
     run = new_run(world, algorithm=algorithm, planning_steps=3, **changes)
     textbook = TEXTBOOK[algorithm](run.q, run.settings)
     with interpreted():
         for _, frame in each_step(run, 200):
-            textbook.tell(frame.update.experience, hints_from(frame))
+            textbook.tell(frame.update.experience, hints_from(run, frame))
             assert np.allclose(frame.q, textbook.q, rtol=1e-9, atol=1e-9, equal_nan=True), frame.step
     assert run.episodes >= 5
 
@@ -52,6 +57,8 @@ def test_the_same_experience_gives_the_same_table(algorithm, situation):
         ({"algorithm": "sarsa-lambda", "trace_decay": 0}, "sarsa"),
         ({"algorithm": "q-lambda", "trace_decay": 0}, "q-learning"),
         ({"algorithm": "dyna-q", "planning_steps": 0}, "q-learning"),
+        ({"algorithm": "dyna-q-plus", "planning_steps": 0}, "q-learning"),
+        ({"algorithm": "td-lambda", "trace_decay": 0}, "td-0"),
     ],
 )
 def test_identities_hold_to_the_bit(special, plain, world):
@@ -77,6 +84,7 @@ def test_expected_sarsa_without_exploring_is_q_learning():
         *(("four-by-three", algorithm, "epsilon-greedy") for algorithm in RULES),
         ("four-by-three", "expected-sarsa", "boltzmann"),
         ("frozenlake", "q-learning", "noise"),
+        ("maximization-bias", "q-learning", "ucb"),
         ("maximization-bias", "double-q", "epsilon-greedy"),
     ],
 )
@@ -90,8 +98,10 @@ def test_compiled_and_interpreted_agree_to_the_bit(world, algorithm, exploration
     assert all_shown(fast) == all_shown(slow)
 
 
-@pytest.mark.parametrize("exploration", ["epsilon-greedy", "boltzmann", "noise"])
-@pytest.mark.parametrize("algorithm", sorted(set(RULES) - {"expected-sarsa"}))
+@pytest.mark.parametrize("exploration", ["epsilon-greedy", "boltzmann", "noise", "ucb"])
+@pytest.mark.parametrize(
+    "algorithm", [name for name in RULES if name != "expected-sarsa" and not RULES[name].choose]
+)
 def test_a_table_that_overflows_goes_on_with_actions_that_exist(algorithm, exploration):
     signs = np.random.default_rng(0).choice([-1, 1], (48, 4))
     run = new_run("cliffwalking", q=1.7e308 * signs, algorithm=algorithm, epsilon=1, gamma=1, max_steps=20)

@@ -62,7 +62,8 @@ def test_the_end_has_no_bootstrap(algorithm, max_steps):
 @pytest.mark.parametrize("algorithm", RULES)
 def test_a_time_limit_still_bootstraps(algorithm):
     world = tiny_world([(1, 0)], [(GOAL, 0)])
-    run = begin(world, [[0], [1], [0]], algorithm=algorithm, max_steps=1, planning_steps=0)
+    replays = int(algorithm == "prioritized-sweeping")  # which learns in no other way
+    run = begin(world, [[0], [1], [0]], algorithm=algorithm, max_steps=1, planning_steps=replays)
     run.advance(steps=1)
     assert own_value(run) == approx(0.45)
     assert (run.update.experience.truncated, run.episodes, run.cursor.state) == (True, 1, 0)

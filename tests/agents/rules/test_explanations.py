@@ -41,7 +41,8 @@ def near(value):
 @pytest.mark.parametrize("world", ["cliffwalking", "four-by-three", "maximization-bias"])
 @pytest.mark.parametrize("algorithm", RULES)
 def test_the_numbers_add_up_to_the_new_value(algorithm, world):
-    run = new_run(world, algorithm=algorithm, epsilon=0.3, max_steps=15, planning_steps=0, n_steps=3)
+    replays = int(algorithm == "prioritized-sweeping")  # which learns in no other way
+    run = new_run(world, algorithm=algorithm, epsilon=0.3, max_steps=15, planning_steps=replays, n_steps=3)
     checked = 0
     for before, frame in each_step(run, 150):
         lines, backup = {line.label: line for line in frame.explanation.lines}, frame.update.backup
@@ -53,9 +54,11 @@ def test_the_numbers_add_up_to_the_new_value(algorithm, world):
         for average in sides(lines["average"]) if "average" in lines else ():
             assert average == near(backup.bootstrap)
         old, alpha, target = re.search(r"= (\S+) \+ (\S+) × \((\S+) ", lines["update"].text).groups()
-        assert (float(target), float(alpha)) == near(
-            (sides(lines["target"])[-1], frame.update.experience.alpha)
-        )
+        if replays and (backup.state < 0 or not lines["update"].text.startswith("Q(s,")):
+            continue  # another value was at the head of the queue
+        assert float(target) == near(sides(lines["target"])[-1])
+        if not lines["update"].note:  # which says why the step is larger than α
+            assert float(alpha) == near(frame.update.experience.alpha)
         cell = backup.state, backup.action
         if algorithm != "double-q":
             assert float(old) == near(before[cell])
