@@ -17,6 +17,8 @@ _TOO_LARGE_AN_ALPHA = 0.5  # where one sample outweighs all those before it
 
 def why_not_learning(frame: Frame) -> str:
     """The most basic thing that stands in the way; empty if nothing does."""
+    if frame.sweeps:
+        return ""  # a planner neither explores nor samples, and its own verdict says the rest
     world, settings = frame.world, frame.settings
     alpha, level = rates_in(settings, frame.episode)
     if world.model and has_goal(world):

@@ -47,3 +47,10 @@ def value_error(world: World, q: Floats, solution: Solution) -> float:
     cells = world.legal & solution.reachable[:, None]
     with np.errstate(over="ignore"):
         return float(np.sqrt(np.square(q[cells] - solution.q[cells]).sum() / max(cells.sum(), 1)))
+
+
+def state_value_error(world: World, v: Floats, solution: Solution) -> float:
+    """The root mean square of V − V*, over the states that are acted in and have a finite true value."""
+    states = world.acts & np.isfinite(solution.values)
+    with np.errstate(over="ignore"):
+        return float(np.sqrt(np.square(v[states] - solution.values[states]).sum() / max(states.sum(), 1)))

@@ -14,6 +14,7 @@ from qtui.agents.run.run import Run
 from qtui.agents.run.slicer import Slicer
 from qtui.agents.run.sweeper import check_settings, plans
 from qtui.agents.settings import LARGEST, Settings
+from qtui.agents.timeline.breakpoints import Hit
 from qtui.agents.timeline.editable import EditableTimeline
 from qtui.agents.timeline.frame import Frame
 from qtui.agents.timeline.timeline import Cell, Timeline
@@ -55,6 +56,10 @@ class Duel(EditableTimeline):
     @property
     def q(self) -> Floats:
         return self.first.q
+
+    @property
+    def v(self) -> Floats:
+        return self.first.v
 
     @property
     def earliest(self) -> int:
@@ -109,6 +114,13 @@ class Duel(EditableTimeline):
         self.second.go_to(self.step)
         self._slicer.took(self.step - start, perf_counter() - began)
         return records
+
+    def advance(self, **limits: Any) -> Hit | None:
+        furthest = self.furthest
+        hit = super().advance(**limits)
+        if self.furthest > self.step >= furthest:
+            self.forget_future()  # the last slice overshot; nobody saw that
+        return hit
 
     def leap(self, step: int, episodes: int = LARGEST) -> None:
         self.first.leap(step, episodes)

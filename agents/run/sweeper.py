@@ -270,6 +270,9 @@ class Sweeper(Learner):
             changes=memory.changes[: -(-sweeps // width)].copy(),
             width=width,
             recent=memory.recent[np.arange(sweeps - 1, max(sweeps - RECENT, 0) - 1, -1) % RECENT],
+            next_stage=("improve" if phase["improving"] else "evaluate")
+            if self.rule.improve and not self.settled_at
+            else "",
             converged=bool(self.settled_at and phase["endless"] == NONE),
             verdict=self._verdict(),
         )

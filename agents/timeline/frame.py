@@ -83,6 +83,11 @@ class Frame:
         return [self, self.rival] if self.rival else [self]
 
     @property
+    def next_stage(self) -> str:
+        """Whether policy iteration, on either side, goes on to "evaluate" or to "improve"; else empty."""
+        return next(filter(None, (side.sweeps and side.sweeps.next_stage for side in self.sides)), "")
+
+    @property
     def gamma_note(self) -> str:
         """Where γ comes from, such as `inferred γ 0.9`; empty if it is simply a setting."""
         notes = {"set": "", "unknown": "γ unknown"}

@@ -25,6 +25,7 @@ class SweepStatus(NamedTuple):
     changes: Floats  # the largest in each bucket of sweeps
     width: int  # of a bucket
     recent: Records  # of SWEEP, the newest first
+    next_stage: str  # in policy iteration, "evaluate" or "improve": what the next backup is for
     converged: bool
     verdict: str  # that the sweeps have converged, or why they never will; else empty
 

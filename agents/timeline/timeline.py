@@ -4,6 +4,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from typing import Self
 
+import numpy as np
+
 from qtui.agents.loop.records import Cursor, Records
 from qtui.agents.progress import Progress, carry_on
 from qtui.agents.settings import LARGEST, parse_count
@@ -70,6 +72,11 @@ class Timeline(ABC):
     def finished(self) -> bool:
         """Whether there is no next step."""
         return False
+
+    @property
+    def v(self) -> Floats:
+        """Each state's value: that of its best action, unless the algorithm keeps a V of its own."""
+        return np.where(self.world.acts, np.fmax.reduce(self.q, axis=1), 0.0)
 
     @property
     def settled_at(self) -> int:

@@ -33,7 +33,17 @@ async def add_breakpoint(screen: MainScreen) -> None:
         f"episode == {(context.frame.episode // 100 + 1) * 100}": "that episode's first step",
         _on_cell(context, whole_state=False): "this value is updated",
     }
-    about = f"Join with and, or, not. Fields: {', '.join([*NUMBERS, *FLAGS])}."
+    fields = [name for name in (*NUMBERS, *FLAGS) if name not in ("sweep", "change")]
+    if sweeps := context.frame.sweeps:
+        fields = ["step", "sweep", "state", "action", "old", "new", "change", "flipped"]
+        ready_made = {
+            "flipped": "an arrow flipped",
+            "change != 0": "a value changed",
+            "abs(change) > 0.1": "a large change",
+            f"sweep == {(sweeps.sweep // 10 + 1) * 10}": "that sweep's first backup",
+            _on_cell(context, whole_state=True): "this state is backed up",
+        }
+    about = f"Join with and, or, not. Fields: {', '.join(fields)}."
     picker = Picker(
         "Break when",
         about,
@@ -58,7 +68,9 @@ def _on_cell(context: DrawContext, *, whole_state: bool) -> str:
 
 @GROUP.command("B", "break on the selected cell")
 def break_here(screen: MainScreen) -> None:
-    text = _on_cell(screen.context, whole_state=screen.view_state.action is None)
+    text = _on_cell(
+        screen.context, whole_state=screen.view_state.action is None or bool(screen.context.frame.sweeps)
+    )
 
     def toggle(debugger: Debugger) -> None:
         points = debugger.timeline.breakpoints

@@ -50,7 +50,12 @@ def previous(screen: MainScreen) -> None:
     screen.source.do(Debugger.previous)
 
 
-@GROUP.command("e", "to the end of the episode", hint="episode", rank=5)
+@GROUP.command(
+    "e",
+    "to an episode's or sweep's end",
+    hint=lambda context: "sweep" if context.frame.sweeps else "episode",
+    rank=5,
+)
 def finish_episode(screen: MainScreen) -> None:
     screen.source.do(Debugger.finish_episode)
 
@@ -60,11 +65,17 @@ def previous_episode(screen: MainScreen) -> None:
     screen.source.do(Debugger.previous_episode)
 
 
+@GROUP.command("i", "policy iteration's next stage", hint=lambda context: context.frame.next_stage, rank=1)
+def finish_stage(screen: MainScreen) -> None:
+    screen.source.do(Debugger.finish_stage)
+
+
 @GROUP.command("g", "go to a step or episode", hint="go to", rank=12)
 async def go_to(screen: MainScreen) -> None:
     from qtui.tui.screens.dialogs.prompt import Prompt
 
-    about = "A step, such as 2500 or 1M. Or: episode 30, +100, -100, end."
+    unit = "sweep" if screen.context.frame.sweeps else "episode"
+    about = f"A step, such as 2500 or 1M. Or: {unit} 30, +100, -100, end."
     await screen.ask(Prompt("Go to", about, _destination), screen.source.do)
 
 
@@ -76,6 +87,9 @@ def _destination(text: str) -> Order:
         if not (episode := parse_count("An episode", found[1])):
             raise InputError("Episodes count from 1.")
         return lambda debugger: debugger.go_to_episode(episode)
+    if found := re.fullmatch(r"(?:k|sw|sweep)\s*(\d.*)", text):
+        sweep = parse_count("A sweep", found[1])
+        return lambda debugger: debugger.go_to_sweep(sweep)
     if text.startswith(("+", "-")):
         steps = parse_count("A number of steps", text[1:]) * (1 if text[0] == "+" else -1)
         return lambda debugger: debugger.go_by(steps)
@@ -99,6 +113,12 @@ def go_to_finding(screen: MainScreen, step: int) -> None:
 def go_to_episode(screen: MainScreen, episode: int) -> None:
     screen.view_state.row = 0
     screen.source.do(lambda debugger: debugger.go_to_episode(episode))
+
+
+@GROUP.command()
+def go_to_sweep(screen: MainScreen, sweep: int) -> None:
+    screen.view_state.row = 0
+    screen.source.do(lambda debugger: debugger.go_to_sweep(sweep))
 
 
 @GROUP.command("plus equals_sign", "faster, up to full speed", hint="faster", rank=9, shown_as="+")

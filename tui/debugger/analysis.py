@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import partial
+from functools import lru_cache, partial
 from time import perf_counter
 
 import numpy as np
@@ -10,9 +10,10 @@ import numpy as np
 from qtui.agents.algorithms import RULES
 from qtui.agents.debugging.diagnosis import why_not_learning
 from qtui.agents.debugging.values import tables_over_time, writes_to
-from qtui.agents.exact.arrows import optimal_actions, value_error, wrong_arrows
+from qtui.agents.exact.arrows import optimal_actions, state_value_error, value_error, wrong_arrows
 from qtui.agents.exact.policies import policy_value, value_in_time
 from qtui.agents.exact.solver import Solution, solve
+from qtui.agents.fixed_policy import true_values
 from qtui.agents.loop.records import NO_RECORDS
 from qtui.agents.settings import Settings
 from qtui.agents.timeline.frame import Frame
@@ -58,14 +59,14 @@ class Analysis:
             return
         if (gamma, epsilon) not in self._solutions:
             yield (known := Insight(world))
-        best, aim = self._solve(world, gamma, 0.0, check), self._solve(world, gamma, epsilon, check)
+        best, aim = self._solve(world, gamma, 0.0, check), self._aim(frame, check)
         sides = frame.sides if world.model else []
         known = replace(
             self._judged(frame, known, check),
             best=None if isinstance(best, str) else best.start_value,
-            greedy=tuple(policy_value(world, side.q, gamma) for side in sides),
+            greedy=tuple(policy_value(world, side.ranks, gamma) for side in sides),
             in_time=tuple(
-                value_in_time(world, side.q, gamma, side.settings.max_steps)
+                value_in_time(world, side.ranks, gamma, side.settings.max_steps)
                 for side in sides
                 if all(each.settings.max_steps for each in sides) and world.shape[0] <= _TIMED_STATES
             ),
@@ -75,7 +76,7 @@ class Analysis:
         yield known
         check = partial(check_wanted, True)
         if interest.errors and not isinstance(aim, str):
-            errors = self._past(frame, lambda q: value_error(world, q, aim), check)
+            errors = self._past(frame, partial(_error, frame, aim), check)
             yield (known := replace(known, errors=errors))
         if interest.cell:
             yield replace(known, value_history=self._value_history(frame, interest.cell, check))
@@ -83,12 +84,24 @@ class Analysis:
     def _judged(self, frame: Frame, known: Insight, check: Callable[[], None]) -> Insight:
         """`known`, with the values that this run is heading for, and how far it is from them."""
         world, epsilon = frame.world, _epsilon_aimed_at(frame.settings)
-        aim = self._solve(world, frame.settings.gamma, epsilon, check)
+        aim = self._aim(frame, check)
         if isinstance(aim, str):
             return replace(known, world=world, obstacle=aim, answer=None, wrong=None, error=None)
-        answer = TargetValues(aim.q, optimal_actions(world, aim), aim.reachable, epsilon)
-        wrong, error = wrong_arrows(world, frame.q, aim), value_error(world, frame.q, aim)
+        answer = TargetValues(
+            aim.q, optimal_actions(world, aim), aim.reachable, epsilon, aim.values, _has_fixed_policy(frame)
+        )
+        wrong, error = (
+            wrong_arrows(world, frame.ranks, aim),
+            _error(frame, aim, frame.q if frame.v is None else frame.v),
+        )
         return replace(known, world=world, obstacle="", answer=answer, wrong=wrong, error=error)
+
+    def _aim(self, frame: Frame, check: Callable[[], None]) -> Solution | str:
+        """The values that this run is heading for, or why they are not known."""
+        world, settings = frame.world, frame.settings
+        if not (_has_fixed_policy(frame) and world.model):
+            return self._solve(world, settings.gamma, _epsilon_aimed_at(settings), check)
+        return _policy_values(world, settings.policy, settings.gamma)
 
     def _solve(self, world: World, gamma: float, epsilon: float, check: Callable[[], None]) -> Solution | str:
         if (gamma, epsilon) not in self._solutions:
@@ -111,15 +124,15 @@ class Analysis:
     def _past(
         self, frame: Frame, measure: Callable[[Floats], float], check: Callable[[], None]
     ) -> TimeSeries:
-        samples = [
-            (step, measure(q)) for step, q in tables_over_time(self._fork_at(frame, check), _SAMPLES, check)
-        ]
+        """`measure` is given V if the run keeps one, and else Q."""
+        tables = tables_over_time(self._fork_at(frame, check), _SAMPLES, check, of_states=frame.v is not None)
+        samples = [(step, measure(table)) for step, table in tables]
         return TimeSeries(*np.array(samples, dtype=float).T)
 
     def _value_history(self, frame: Frame, cell: Cell, check: Callable[[], None]) -> ValueHistory:
         if not (cell[0] < frame.q.shape[0] and cell[1] < frame.q.shape[1]):
             raise Cancelled
-        past = self._past(frame, lambda q: float(q[cell]), check)
+        past = self._past(frame, lambda table: float(table[cell[: table.ndim]]), check)
         batches, began, whole = [NO_RECORDS], perf_counter(), True
         for batch in writes_to(self._fork_at(frame, check), cell, check):
             batches.append(batch[:_LISTED_WRITES])
@@ -127,6 +140,28 @@ class Analysis:
                 whole = False
                 break
         return ValueHistory(cell, past, np.concatenate(batches)[:_LISTED_WRITES], whole)
+
+
+def _has_fixed_policy(frame: Frame) -> bool:
+    return RULES[frame.settings.algorithm].heads_for == "fixed policy"
+
+
+@lru_cache(maxsize=2)
+def _policy_values(world: World, policy: str, gamma: float) -> Solution | str:
+    try:
+        values = true_values(world, Settings(policy=policy, gamma=gamma))
+    except InputError as error:
+        return str(error)
+    finite = np.isfinite(values.values[values.reachable]).all()
+    return values if finite else "At γ 1 this policy has no finite values, since it may never end."
+
+
+def _error(frame: Frame, aim: Solution, table: Floats) -> float:
+    return (
+        value_error(frame.world, table, aim)
+        if table.ndim == 2
+        else state_value_error(frame.world, table, aim)
+    )
 
 
 def _epsilon_aimed_at(settings: Settings) -> float:

@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from qtui.agents.debugging.trial import try_greedy
 from qtui.agents.debugging.values import source_of
-from qtui.agents.explain.explanation import TARGET
+from qtui.agents.explain.explanation import TARGET, UPDATE
 from qtui.agents.presets import PRESETS
 from qtui.agents.progress import Progress
 from qtui.agents.run.duel import runs_in
@@ -89,6 +89,10 @@ class Debugger:
         return next(iter(runs_in(self.timeline)), None)
 
     @property
+    def plans(self) -> bool:
+        return bool(self.run and self.run.plans)
+
+    @property
     def preset(self) -> str:
         return self.editable.preset if self.editable else ""
 
@@ -107,13 +111,13 @@ class Debugger:
         if self.activity is Activity.RUNNING and self._time_lapse:
             last = self._time_lapse.last_episode
         else:
-            last = PRESETS[self.preset].episodes if self.preset in PRESETS else 0
+            last = PRESETS[self.preset].episodes if self.preset in PRESETS and not self.plans else 0
         return last if self.timeline.episodes < last else 0
 
     def _time_lapse_from_here(self) -> TimeLapse:
         """A run is paced to its default length. Anything else, or a run past that, begins slowly here."""
         run = self.run
-        last = episodes_for(run.world, self.preset, run.settings.algorithm) if run else 0
+        last = episodes_for(run.world, self.preset, run.settings.algorithm) if run and not run.plans else 0
         return TimeLapse(0, last) if self.timeline.episodes < last else TimeLapse(self.timeline.step)
 
     def _speed_now(self) -> float:
@@ -184,10 +188,13 @@ class Debugger:
                 self.editable.warm_up()
 
     def _advance(self, steps: int, episodes: int, progress: Progress) -> None:
-        last = self.last_episode or LARGEST
+        last, was_settled = self.last_episode or LARGEST, self.timeline.settled_at
         try:
             hit = self.timeline.advance(
-                steps=steps, episodes=min(episodes, last - self.timeline.episodes), progress=progress
+                steps=steps,
+                episodes=min(episodes, last - self.timeline.episodes),
+                until_settled=True,
+                progress=progress,
             )
         except Cancelled:
             if self.timeline.episodes < last:
@@ -201,6 +208,8 @@ class Debugger:
             self.notice = self._after_test[1]
         elif self.timeline.finished:
             self.activity = Activity.PAUSED
+        elif self.timeline.settled_at and not was_settled:
+            self.activity, self.notice = Activity.PAUSED, Notice()  # the frame says why
 
     def _stopped_by(self, hit: Hit) -> None:
         self.activity = Activity.PAUSED
@@ -310,11 +319,25 @@ class Debugger:
             LARGEST, 1, self._job(lambda: f"{self.timeline.cursor.episode_step:,} steps into the episode")
         )
 
+    def finish_stage(self) -> None:
+        """Go to the end of policy iteration's present evaluation, or improvement."""
+        self.stand_still()
+        if not (stage := self.timeline.frame().next_stage) or not self.editable:
+            raise InputError("i is for policy iteration, until it has converged.")
+        self.editable.warm_up()
+        job = self._job(lambda: f"Sweep {self.timeline.episodes:,}")
+        while self.timeline.frame().next_stage == stage:
+            if hit := self.timeline.advance(episodes=1, progress=job):
+                self._stopped_by(hit)
+                return
+
     def previous_episode(self) -> None:
         self.stand_still()
         cursor = self.timeline.cursor
         if cursor.episode_step:
             self._go_back(cursor.step - cursor.episode_step)
+        elif sweeps := self.timeline.frame().sweeps:
+            self._go_back(cursor.step - sweeps.length)
         elif update := self.timeline.frame().update:
             self._go_back(cursor.step - update.experience.episode_step)
         else:
@@ -333,7 +356,10 @@ class Debugger:
 
     def continue_to_breakpoint(self) -> None:
         self._set_going(Activity.CONTINUING)
-        if not any(point.enabled for point in self.timeline.breakpoints):
+        settles = (
+            all(run.plans for run in runs_in(self.timeline)) and self.plans and not self.timeline.settled_at
+        )
+        if not (settles or any(point.enabled for point in self.timeline.breakpoints)):
             self.say("There is no breakpoint to stop at: b sets one, and space pauses.")
 
     def search_back(self) -> None:
@@ -366,6 +392,13 @@ class Debugger:
         if self.timeline.frame().episode > episode:
             self.say(f"History no longer holds episode {episode:,}.")
 
+    def go_to_sweep(self, sweep: int) -> None:
+        """Stand at its end, where the table holds the book's V for that k."""
+        self.inside, self.activity = None, Activity.PAUSED
+        self.timeline.go_to_end_of(
+            sweep, self._job(lambda: f"Going to sweep {sweep:,}: {self.timeline.episodes:,}")
+        )
+
     def follow_to_source(self) -> None:
         self.pause()
         (state, _), step = source_of(self.timeline.fork())
@@ -383,7 +416,7 @@ class Debugger:
         attempt = self._attempts
         trials = self._on_worker(
             "Testing",
-            lambda: [try_greedy(side.world, side.q, side.settings, attempt) for side in frame.sides],
+            lambda: [try_greedy(side.world, side.ranks, side.settings, attempt) for side in frame.sides],
         )
         names = [f"{side.algorithm} " if frame.rival else "" for side in frame.sides]
         results = [name + trial.result for name, trial in zip(names, trials, strict=True)]
@@ -419,5 +452,5 @@ def _phases(frame: Frame) -> tuple[str, ...]:
     ours, theirs = (
         side.explanation.phases if side and side.explanation else [] for side in (frame, frame.rival)
     )
-    at = ours.index(TARGET) if TARGET in ours else len(ours)
+    at = next((ours.index(phase) for phase in (TARGET, UPDATE) if phase in ours), len(ours))
     return (*ours[:at], *(phase for phase in theirs if phase not in ours), *ours[at:])

@@ -22,10 +22,16 @@ class TargetValues(NamedTuple):
     optimal: Bools
     reachable: Bools
     epsilon: float  # above 0, these are the best ε-greedy policy's and not Q*
+    v: Floats
+    fixed_policy: bool  # these are the values of the `policy` setting
 
     @property
     def name(self) -> str:
-        return "Qε" if self.epsilon else "Q*"
+        return "Qπ" if self.fixed_policy else "Qε" if self.epsilon else "Q*"
+
+    @property
+    def v_name(self) -> str:
+        return self.name.replace("Q", "V")
 
 
 class TimeSeries(NamedTuple):

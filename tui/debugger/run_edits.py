@@ -9,6 +9,7 @@ from qtui.agents.explain.explanation import ACT, CHOOSE, OBSERVE
 from qtui.agents.presets import PRESETS
 from qtui.agents.run.duel import Duel, other_algorithm, runs_in
 from qtui.agents.run.run import Run
+from qtui.agents.run.sweeper import plans
 from qtui.agents.settings import Settings
 from qtui.agents.timeline.breakpoints import still_valid
 from qtui.agents.timeline.editable import EditableTimeline
@@ -51,7 +52,8 @@ def _changing(debugger: Debugger, change: Callable[[EditableTimeline], object]) 
 
 
 def retune(debugger: Debugger, *each: Settings) -> None:
-    if each[0].seed != _editable(debugger).settings.seed:
+    now = _editable(debugger).settings
+    if each[0].seed != now.seed or plans(each[0]) != plans(now):
         _leave(debugger)
     _changing(debugger, lambda timeline: timeline.retune(*each))
 
@@ -140,7 +142,8 @@ def split_or_join(debugger: Debugger) -> None:
         debugger.pause()
     debugger.take(timeline.side_by_side())
     if len(timeline.sides) == 1:
-        debugger.say("Same random numbers on both sides. f finds where they differ, p changes one, x closes.")
+        alike = "Both back up the same state." if debugger.plans else "Same random numbers on both sides."
+        debugger.say(f"{alike} f finds where they differ, p changes one, x closes.")
 
 
 def first_difference(debugger: Debugger) -> None:
@@ -150,6 +153,10 @@ def first_difference(debugger: Debugger) -> None:
         raise InputError("There is only one run: x splits the view.")
     debugger.pause()
     looking = partial(debugger.report, "Looking for a difference")
+    if any(run.plans for run in duel.sides):
+        debugger.go_to(duel.first_difference(("state", "new"), looking))
+        debugger.say("The first step that writes a different value.")
+        return
     step, moves = duel.first_difference(("state", "action", "new"), looking), ("state", "action")
     apart = len({side.effects.whole.move for side in duel.frame().sides}) > 1
     if (apart and duel.first_difference(moves, looking) == duel.step) or (
@@ -177,6 +184,8 @@ def _to_explored_target(debugger: Debugger, duel: Duel) -> None:
 def play_by_hand(debugger: Debugger) -> None:
     if debugger.activity is Activity.BY_HAND:
         debugger.pause()
+    elif debugger.plans:
+        raise InputError("A planner has no agent to steer. t lets one follow its arrows.")
     elif len(_editable(debugger).sides) > 1:
         raise InputError("One person cannot steer two agents: x closes the second.")
     else:

@@ -40,6 +40,7 @@ def draw_plot(
     level: float | None = None,
     x_range: tuple[float, float] | None = None,
     y_range: tuple[float, float] | None = None,
+    y_text: Callable[[float], str] = short,
     filled: bool = False,
     on_click: Callable[[float], str] | None = None,
 ) -> None:
@@ -57,7 +58,7 @@ def draw_plot(
     right = max(line.x[-1] for line in series if len(line.x))
     left, right = x_range or (left, right)
     right = right if right > left else left + 1
-    area = _draw_axes(canvas, (left, right), (bottom, top), x_label)
+    area = _draw_axes(canvas, (left, right), (bottom, top), x_label, y_text)
     if area.width < 2:
         return
 
@@ -121,12 +122,18 @@ def _rounded(low: float, high: float) -> tuple[float, float]:
     return math.floor(low / unit + 1e-9) * unit, math.ceil(high / unit - 1e-9) * unit
 
 
-def _draw_axes(canvas: Canvas, across: tuple[float, float], up: tuple[float, float], x_label: str) -> Canvas:
+def _draw_axes(
+    canvas: Canvas,
+    across: tuple[float, float],
+    up: tuple[float, float],
+    x_label: str,
+    y_text: Callable[[float], str],
+) -> Canvas:
     rows = canvas.height - 1
     heights = {0: up[1], rows - 1: up[0]} | (
         {rows // 2: up[1] + (up[0] - up[1]) * (rows // 2) / (rows - 1)} if rows >= 7 else {}
     )
-    labels = {row: short(value) for row, value in heights.items()}
+    labels = {row: y_text(value) for row, value in heights.items()}
     margin = max(_MARGIN, *map(len, labels.values()))
     for row in range(rows):
         canvas.write(0, row, labels.get(row, "").rjust(margin), "muted")

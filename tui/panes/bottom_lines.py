@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from qtui.agents.notation import action_symbol
+from qtui.agents.notation import action_symbol, counted
+from qtui.agents.timeline.sweeps import SweepStatus
 from qtui.tui.debugger.scene import Activity, Notice
 from qtui.tui.drawing.canvas import Canvas
 from qtui.tui.panes.draw_context import DrawContext
 from qtui.tui.panes.script.status import notice_of
-from qtui.tui.panes.titles import whose
+from qtui.tui.panes.titles import side_name, whose
 from qtui.tui.panes.view_state import act
 
 
@@ -33,7 +34,33 @@ def message_of(context: DrawContext) -> Notice:
         and (from_script := notice_of(script, context.scene))
     ):
         return from_script
+    if from_sweeps := _about_sweeps(context):
+        return from_sweeps
     return Notice(context.insight.diagnosis and whose(context) + context.insight.diagnosis, "muted")
+
+
+def _about_sweeps(context: DrawContext) -> Notice | None:
+    """That the sweeps have settled, or that a stage of policy iteration has just ended."""
+    texts, ink = [], "good"
+    for side in context.sides:
+        if (sweeps := side.frame.sweeps) and (text := sweeps.verdict or _about_stage(context, sweeps)):
+            brief = f"{side_name(context, side)}: {text[0].lower()}{text[1:].split(':')[0].rstrip('.')}."
+            texts.append(brief if context.frame.rival else text)
+            ink = "bad" if sweeps.verdict and not sweeps.converged else ink
+    return Notice(" ".join(texts), ink) if texts else None
+
+
+def _about_stage(context: DrawContext, sweeps: SweepStatus) -> str:
+    if context.scene.moving or context.scene.inside or sweeps.done < sweeps.length:
+        return ""
+    if sweeps.improving:
+        flips = counted(sweeps.flips, "arrow")
+        return f"Improvement {sweeps.improvements:,} flipped {flips}: i evaluates the new policy."
+    return (
+        "V has settled for this policy: i improves it, or n one state at a time."
+        if sweeps.next_stage == "improve"
+        else ""
+    )
 
 
 def _how_to_steer(context: DrawContext) -> str:

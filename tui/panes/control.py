@@ -6,6 +6,7 @@ from qtui.agents.algorithms import RULES
 from qtui.agents.notation import counted
 from qtui.agents.run.rates import rates_in
 from qtui.agents.settings import LEVEL_OF
+from qtui.agents.used_settings import is_used
 from qtui.tui.debugger.scene import FULL_SPEED, Scene
 from qtui.tui.drawing.canvas import Canvas
 from qtui.tui.drawing.numbers import short
@@ -28,6 +29,7 @@ _BUTTONS = (
 )
 
 _SPEED_WIDTH = 18
+_ROOM_FOR_PLANNERS = 104
 _ROOM_FOR_ALL = 80  # columns for both algorithms and the initial Q
 
 
@@ -89,7 +91,7 @@ def _draw_buttons(canvas: Canvas, context: DrawContext, allowed: Callable[[str],
     ):
         buttons.remove(max(buttons, key=lambda button: button[2]))
     for label, command, _ in buttons:
-        x = _button(canvas, x, label, command)
+        x = _button(canvas, x, "Sweep" if context.frame.sweeps and label == "Episode" else label, command)
     x = _button(canvas, max(x, min(canvas.width - _SPEED_WIDTH, x + 4)), "-", "slower") - 1
     x = canvas.button(x, 0, [(_speed_text(context.scene).center(12), "")], act("time_lapse"))
     _button(canvas, x, "+", "faster")
@@ -97,9 +99,9 @@ def _draw_buttons(canvas: Canvas, context: DrawContext, allowed: Callable[[str],
 
 def _draw_settings(canvas: Canvas, context: DrawContext) -> None:
     settings, x = context.frame.settings, 0
-    others = ["q-learning", "sarsa"]
+    others = ["value-iteration", "policy-iteration"] if context.frame.sweeps else ["q-learning", "sarsa"]
     start = ["initial_q"] if settings.initial_q else []
-    crowded = bool(start) and canvas.width < _ROOM_FOR_ALL
+    crowded = canvas.width < (_ROOM_FOR_PLANNERS if context.frame.sweeps else _ROOM_FOR_ALL if start else 0)
     for algorithm in others if settings.algorithm in others and not crowded else [settings.algorithm]:
         on = algorithm == settings.algorithm
         runs = [
@@ -111,12 +113,17 @@ def _draw_settings(canvas: Canvas, context: DrawContext) -> None:
     alpha, level = rates_in(settings, context.frame.episode)
     exploring = LEVEL_OF[settings.exploration]
     now = {"alpha": (alpha, settings.alpha_decay), exploring: (level, settings.exploration_decay)}
-    for name in ("alpha", "gamma", exploring, *RULES[settings.algorithm].settings, *start, "seed"):
+    names = "alpha", "gamma", exploring, *RULES[settings.algorithm].settings, *start, "seed"
+    for name in (name for name in names if is_used(name, settings)):
         value, decay = now.get(name, (getattr(settings, name), "constant"))
         title, _, text = setting_text(
             name, float(f"{value:.3g}") if decay != "constant" else value
         ).rpartition(" ")
-        runs = [(f"{title} ", "muted"), (text, ""), ("" if decay == "constant" else "↓", "muted")]
+        runs = [
+            ("" if name == "backups" else f"{title} ", "muted"),
+            (text, ""),
+            ("" if decay == "constant" else "↓", "muted"),
+        ]
         x = canvas.button(x + (name == "alpha"), 0, runs, act("parameters", name)) + 2
     if x + 5 <= canvas.width:
         canvas.button(x, 0, [("more…", "accent")], act("parameters"))
@@ -127,7 +134,8 @@ def _draw_tabs(canvas: Canvas, context: DrawContext) -> None:
     numbered = sum(len(name) + 4 for name in names) <= canvas.width
     for index, name in enumerate(names, 1):
         on = name == context.view_state.tab
-        label = f"{index} {name}" if numbered else name
+        title = "Sweeps" if context.frame.sweeps and name == "Episodes" else name
+        label = f"{index} {title}" if numbered else title
         runs = [(f" {label} " if canvas.shaded or not on else f"[{label}]", "button key" if on else "muted")]
         x = canvas.button(x, 0, runs, act("show_tab", index))
     canvas.write(x, 0, "─" * canvas.width, "faint")

@@ -52,15 +52,22 @@ def _still_blank(frame: Frame) -> bool:
     """Whether the greedy policy is still mostly a random walk, whose value would only puzzle."""
     if frame.cursor.episodes or (frame.step and frame.agent is None):
         return False
-    with_arrows = np.count_nonzero(preferred_actions(frame.q, frame.world.legal).any(axis=1))
+    with_arrows = np.count_nonzero(preferred_actions(frame.ranks, frame.world.legal).any(axis=1))
     return bool(2 * with_arrows < np.count_nonzero(frame.world.acts))
 
 
 def _verdicts(context: DrawContext) -> list[list[TextRun]]:
     """The start's exact value under the greedy policy and under the best, from long to short."""
-    insight, frame = context.insight, context.frame
+    insight, frame, model = context.insight, context.frame, context.world.model
     if frame.gamma_origin == "unknown" and context.world.model:
         return [[("no Q* while γ is unknown", "muted")], [("γ unknown", "muted")]]
+    if frame.v is not None and insight.answer and insight.answer.fixed_policy and model:
+        start = model.start > 0
+        now, true = (_value(float(model.start[start] @ v[start])) for v in (frame.v, insight.answer.v))
+        return [
+            [(before, "muted"), (now, "good" if now == true else ""), (between, "muted"), (true, "")]
+            for before, between in (("the start's value ", " · true value "), ("start ", " · true "))
+        ]
     if not insight.greedy:
         return []
     best = "diverges" if insight.best is None else _value(insight.best)

@@ -2,12 +2,14 @@
 
 import numpy as np
 
-from qtui.agents.timeline.frame import Curve
+from qtui.agents.timeline.frame import Curve, Frame
 from qtui.envs.world import Floats
 from qtui.tui.drawing.canvas import Canvas, TextRun
 from qtui.tui.drawing.numbers import short
 from qtui.tui.drawing.plot import Series, draw_empty_plot, draw_plot, legend
 from qtui.tui.panes.draw_context import DrawContext
+from qtui.tui.panes.side import Side
+from qtui.tui.panes.tabs.sweeps import change_curves, draw_changes, latest_changes
 from qtui.tui.panes.titles import side_name
 from qtui.tui.panes.view_state import act
 
@@ -42,6 +44,11 @@ def usual_range(curves: list[Floats]) -> tuple[float, float]:
     return max(everything.min(), later.min() - reach), min(everything.max(), later.max() + reach)
 
 
+def _learners(context: DrawContext) -> list[Side]:
+    """A planner beside a learner has no returns to show."""
+    return [side for side in context.sides if not side.frame.sweeps]
+
+
 def _plots_steps(context: DrawContext) -> bool:
     """Where every episode pays the same, as in a maze, only the steps show any learning."""
     returns = context.frame.curve.returns
@@ -49,12 +56,16 @@ def _plots_steps(context: DrawContext) -> bool:
 
 
 def draw_curve(canvas: Canvas, context: DrawContext) -> None:
-    curves = [(side_name(context, side), side.frame.curve) for side in context.sides]
+    def plotted(frame: Frame) -> list[Floats]:
+        return [frame.sweeps.changes] if frame.sweeps else [frame.curve.returns, frame.curve.steps]
+
     cache_key = [
-        (name, curve.episodes, curve.returns.tobytes(), curve.steps.tobytes()) for name, curve in curves
+        (side_name(context, side), side.frame.cursor.episodes, *(y.tobytes() for y in plotted(side.frame)))
+        for side in context.sides
     ]
+    draw = draw_changes if context.frame.sweeps else _draw
     context.view_state.draw_cache.draw(
-        canvas, (cache_key, context.view_state.curve_of_steps), lambda part: _draw(part, context)
+        canvas, (cache_key, context.view_state.curve_of_steps), lambda part: draw(part, context)
     )
 
 
@@ -62,7 +73,7 @@ def _draw(canvas: Canvas, context: DrawContext) -> None:
     of_steps = _plots_steps(context)
     name = "steps" if of_steps else "return"
     sides = [side for side in context.sides if side.frame.curve.episodes > 1]
-    if len(sides) < len(context.sides):
+    if len(sides) < len(_learners(context)):
         canvas.write(1, 0, name, "muted")
         draw_empty_plot(
             canvas.part(0, 1, canvas.width - 1), "episode", "The curve begins after two episodes."
@@ -91,17 +102,24 @@ def _draw(canvas: Canvas, context: DrawContext) -> None:
 
 def sparkline(canvas: Canvas, context: DrawContext) -> list[TextRun]:
     """Each curve in a few characters, for when there is no room for more."""
-    if any(side.frame.curve.episodes < 2 for side in context.sides):
+    if any(side.frame.cursor.episodes < 2 for side in (context.sides[0], *_learners(context))):
         return []
-    of_steps = _plots_steps(context)
-    curves = [smoothed(side.frame.curve, of_steps)[0].y for side in context.sides]
-    (low, high), bars = usual_range(curves), "_.-=*" if canvas.ascii_only else "▁▂▃▄▅▆▇"
-    runs = [("steps" if of_steps else "return", "muted")]
+    if context.frame.sweeps:
+        curves, name = [line.y for line in change_curves(context)[0]], "largest change"
+        latest, (low, high) = (
+            latest_changes(context),
+            (float(min(map(min, curves))), float(max(map(max, curves)))),
+        )
+    else:
+        name = "steps" if _plots_steps(context) else "return"
+        curves = [smoothed(side.frame.curve, name == "steps")[0].y for side in _learners(context)]
+        latest, (low, high) = [curve[-1] for curve in curves], usual_range(curves)
+    runs, bars = [(name, "muted")], "_.-=*" if canvas.ascii_only else "▁▂▃▄▅▆▇"
     for index, curve in enumerate(curves):
         points = curve[
             np.linspace(0, len(curve) - 1, min(len(curve), _SPARK_WIDTH // len(curves))).astype(int)
         ]
         heights = np.nan_to_num((points - low) / (high - low or 1)).clip(0, 1) * (len(bars) - 1)
         line = "".join(bars[height] for height in heights.round().astype(int))
-        runs += [(" v" * index, "muted"), (f" {line} {short(curve[-1])}", f"series{index}")]
+        runs += [(" v" * index, "muted"), (f" {line} {short(latest[index])}", f"series{index}")]
     return runs

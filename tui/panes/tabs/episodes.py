@@ -6,6 +6,7 @@ from qtui.envs.world import Event
 from qtui.tui.drawing.canvas import Canvas, TextRun
 from qtui.tui.panes.draw_context import DrawContext
 from qtui.tui.panes.tabs.listing import draw_list
+from qtui.tui.panes.tabs.sweeps import draw_sweeps
 from qtui.tui.panes.titles import whose
 from qtui.tui.panes.view_state import act
 
@@ -13,6 +14,9 @@ _ENDINGS = {Event.GOAL: ("goal", "good"), Event.HOLE: ("fell in", "bad")}
 
 
 def draw_episodes(canvas: Canvas, context: DrawContext) -> None:
+    if context.frame.sweeps:
+        draw_sweeps(canvas, context, context.frame.sweeps)
+        return
     recent = context.frame.recent
     if not len(recent):
         canvas.write(1, 0, "No episode has ended yet: e runs to the end of this one.", "muted")
@@ -33,4 +37,6 @@ def draw_episodes(canvas: Canvas, context: DrawContext) -> None:
 
 
 def episode_actions(context: DrawContext) -> list[str]:
+    if context.frame.sweeps:
+        return [act("go_to_sweep", sweep) for sweep in context.frame.sweeps.recent["sweep"].tolist()]
     return [act("go_to_episode", episode) for episode in context.frame.recent["episode"].tolist()]

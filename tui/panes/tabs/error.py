@@ -20,11 +20,12 @@ def draw_error(canvas: Canvas, context: DrawContext) -> None:
     )
     if context.frame.gamma_note:
         aim = f" · at the {context.frame.gamma_note}{aim}"
+    gap = f"Q − {insight.answer.name}" if context.frame.v is None else f"V − {insight.answer.v_name}"
     canvas.write_runs(
         1,
         0,
         [
-            (f"{whose(context)}RMS of Q − {insight.answer.name}: {number(insight.error)}", "bold"),
+            (f"{whose(context)}RMS of {gap}: {number(insight.error)}", "bold"),
             (aim, "muted"),
         ],
     )

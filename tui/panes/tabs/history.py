@@ -19,20 +19,30 @@ def _value_history(context: DrawContext) -> ValueHistory | None:
     return value_history if value_history and value_history.cell == context.cell else None
 
 
-def draw_history(canvas: Canvas, context: DrawContext) -> None:
+def _draw_heading(canvas: Canvas, context: DrawContext) -> float | None:
+    """It is about a state's value if the run keeps V, and else an action's. Returns the true value."""
     (state, action), frame, answer = context.cell, context.frame, context.insight.answer
-    right = float(answer.q[context.cell]) if answer and answer.reachable[state] else None
+    if frame.v is None:
+        name, value = f"Q({state},{symbol(context.world, state, action)})", frame.q[state, action]
+        true = answer and (answer.name, float(answer.q[state, action]))
+        count = counted(int(frame.visits[state, action]), "visit")
+    else:
+        name, value = f"V({state})", frame.v[state]
+        true = answer and (answer.v_name, float(answer.v[state]))
+        visits = frame.visits[state]
+        count = counted(int(visits[0]), "backup") if frame.sweeps else counted(int(visits.sum()), "visit")
+    true = true if answer and answer.reachable[state] else None
     heading = [
-        (
-            f"{whose(context)}Q({state},{symbol(context.world, state, action)})"
-            f" = {number(frame.q[context.cell])}",
-            "bold",
-        ),
-        (f" · {counted(int(frame.visits[context.cell]), 'visit')}", "muted"),
-        (f" · {answer.name} {number(right)}" if answer and right is not None else "", "muted"),
-        (" · [ ] other action", "faint"),
+        (f"{whose(context)}{name} = {number(value)}", "bold"),
+        (f" · {count}" + (f" · {true[0]} {number(true[1])}" if true else ""), "muted"),
+        (" · [ ] other action" if frame.v is None else "", "faint"),
     ]
     canvas.write_runs(1, 0, heading)
+    return true[1] if true else None
+
+
+def draw_history(canvas: Canvas, context: DrawContext) -> None:
+    right = _draw_heading(canvas, context)
     if not (value_history := _value_history(context)):
         return
     width = max(_LIST_WIDTH, min(canvas.width // 2, 60))
@@ -56,6 +66,8 @@ def draw_history(canvas: Canvas, context: DrawContext) -> None:
         cause = f"target {number(write['target'])}" if own else f"at state {write['state']}"
         if own and math.isnan(write["target"]):
             cause = f"reward {number(write['reward'])}"
+        if context.frame.sweeps:
+            cause = f"in sweep {write['episode']:,}"
         return [
             (f"{write['step']:>{max(steps, 4)},}", "muted"),
             (f"{number(write['watched']):>10}", ""),

@@ -9,6 +9,7 @@ from qtui.tui.drawing.canvas import Canvas, TextRun
 from qtui.tui.panes.draw_context import DrawContext
 from qtui.tui.panes.script.mistake import draw_mistake
 from qtui.tui.panes.side import Side
+from qtui.tui.panes.tabs.backup import draw_backup, draw_backup_briefly
 from qtui.tui.panes.tabs.curve import draw_curve
 from qtui.tui.panes.titles import side_name
 
@@ -18,6 +19,7 @@ _TAKES_OVER = "takes over the table here. n makes its first update."
 _PLACE = re.compile(r" \(\d+,\d+\)")  # after a state's number
 _LABEL = 10
 _TEXT_WIDTH = 72
+_BACKUP_WIDTH = 82
 _SMALLEST_CURVE = 4
 
 
@@ -26,8 +28,11 @@ def draw_update(canvas: Canvas, context: DrawContext) -> bool:
     if (script := context.scene.script) and script.finding and not context.scene.inside:
         draw_mistake(canvas.part(1, 0, canvas.width - 2), context, script.finding)
         return False
-    beside = canvas.width >= _TEXT_WIDTH + 36 and canvas.height < (12 if canvas.width < 150 else 22)
-    text_width = max(_TEXT_WIDTH, min(canvas.width // 2, 92))
+    least = _BACKUP_WIDTH if context.frame.sweeps else _TEXT_WIDTH
+    beside = canvas.width >= least + 36 and canvas.height < (12 if canvas.width < 150 else 22)
+    text_width = max(
+        least, min(canvas.width * 3 // 5, 120) if context.frame.sweeps else min(canvas.width // 2, 92)
+    )
     text = canvas.part(0, 0, text_width if beside else None)
     if not context.scene.latest.explanation:
         used = _draw_welcome(text, context)
@@ -35,6 +40,8 @@ def draw_update(canvas: Canvas, context: DrawContext) -> bool:
         used = _draw_both(text, context)
     elif context.sides[0].taken_over:
         used = text.part(1, 0).write_paragraph(0, f"{context.frame.algorithm} {_TAKES_OVER}", "muted")
+    elif (sweeps := context.scene.latest.sweeps) and sweeps.backup:
+        used = max(draw_backup(text, context.sides[0], sweeps.backup), min(context.world.shape[1], 10) + 2)
     else:
         used = _draw_explanation(text, context.sides[0])
     rows = max(used, 6 if len(context.sides) > 1 or canvas.height < 13 else 7)
@@ -50,7 +57,7 @@ def _draw_welcome(canvas: Canvas, context: DrawContext) -> int:
         ("space", "key"),
         (" to run, ", ""),
         ("s", "key"),
-        (" to step through one update, or ", ""),
+        (f" to step through one {'backup' if context.frame.sweeps else 'update'}, or ", ""),
     ]
     waiting = [("The presenter has yet to take a step. Press ", "")]
     canvas.write_runs(
@@ -127,6 +134,9 @@ def _draw_both(canvas: Canvas, context: DrawContext) -> int:
         made = side.latest.explanation and side.latest.explanation.settings
         if made not in (None, side.latest.settings):
             canvas.write_runs(1, 3 * index, [(name, f"series{index} bold"), (f"  {_TAKES_OVER}", "muted")])
+            continue
+        if (sweeps := side.latest.sweeps) and sweeps.backup:
+            draw_backup_briefly(canvas.part(0, 3 * index), side, sweeps.backup, (name, f"series{index} bold"))
             continue
         canvas.write_runs(1, 3 * index, [(name, f"series{index} bold"), ("  " + "  ".join(happened), "")])
         for row, label in enumerate((TARGET, UPDATE), 3 * index + 1):

@@ -49,12 +49,18 @@ class Parameters(Dialog[list[Settings]]):
         self._sides, self._first = sides, first
         self._shown = self._texts(sides[0])
         self._fields: dict[str, Field | Switch] = {
-            name: Switch(setting.choices, self._shown[name], name)
+            name: Switch(self._choices(name), self._shown[name], name)
             if setting.choices
             else Field(self._shown[name], name)
             for name, setting in declared().items()
         }
         self._target = Switch(_SIDES, _SIDES[0], "target")
+
+    def _choices(self, name: str) -> list[str]:
+        """The declared ones, and any that only these runs have, such as a table for the policy."""
+        return [
+            *dict.fromkeys([*declared()[name].choices, *(self._texts(side)[name] for side in self._sides)])
+        ]
 
     @staticmethod
     def _texts(settings: Settings) -> dict[str, str]:

@@ -9,6 +9,8 @@ from textual.message import Message
 from textual.reactive import reactive
 from textual.widget import Widget
 
+from qtui.agents.settings import shown
+
 
 class Switch(Widget, can_focus=True):
     """A field that shows one of its choices.
@@ -33,7 +35,7 @@ class Switch(Widget, can_focus=True):
         self._choices, self.value = choices, value
 
     def render(self) -> Content:
-        return Content(f"< {self.value} >")
+        return Content(f"< {shown(self.id or '', self.value)} >")
 
     def on_key(self, event: events.Key) -> None:
         self._turn(
