@@ -68,9 +68,9 @@ def test_a_switch_keeps_the_table_and_the_story_of_the_last_update():
         run.change(algorithm=algorithm, alpha=0.2)
         for twin in (run, run.fork()):
             if RULES[algorithm].heads_for == "fixed policy":  # V is the random policy's mean of Q
-            assert np.allclose(twin.q, before[0].mean(axis=1, keepdims=True))
-        else:
-            assert np.array_equal(twin.q, before[0])
+                assert np.allclose(twin.q, before[0].mean(axis=1, keepdims=True))
+            else:
+                assert np.array_equal(twin.q, before[0])
             assert twin.explain() == before[1]
         run.advance(steps=1)
         assert (run.update.experience.alpha, run.frame().algorithm) == (0.2, RULES[algorithm].title)
