@@ -56,6 +56,8 @@ class Route(NamedTuple):
 
 
 class _Link(NamedTuple):
+    """One outcome of a greedy action, with its chance."""
+
     state: int
     next_state: int
     moved: int

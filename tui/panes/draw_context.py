@@ -33,7 +33,7 @@ class DrawContext:
 
     @cached_property
     def insight(self) -> Insight:
-        """Empty while the latest is still about another world."""
+        """The latest insight, or an empty one while that is still about another world."""
         return self.latest_insight if self.latest_insight.world is self.world else Insight()
 
     @cached_property

@@ -141,7 +141,7 @@ VIEWS: dict[str, Callable[[DrawContext, Side], Sheet]] = {
 
 
 def view_names(context: DrawContext) -> list[str]:
-    """Those that mean something for this world and algorithm."""
+    """The views that mean something for this world and algorithm."""
     exact = context.world.model is not None
     has_traces = any(_has_traces(side) for side in context.sides)
     means = {
