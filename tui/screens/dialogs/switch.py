@@ -19,7 +19,7 @@ class Switch(Widget, can_focus=True):
     """
 
     DEFAULT_CSS = """
-    Switch { height: 1; background: $surface; }
+    Switch { height: 1; text-wrap: nowrap; text-overflow: ellipsis; background: $surface; }
     Switch:focus { color: $block-cursor-foreground; background: $block-cursor-background; }
     """
     value = reactive("")
