@@ -18,6 +18,7 @@ class Preset:
     options: Mapping[str, Any] = field(default_factory=dict)
     rival: Mapping[str, Any] = field(default_factory=dict)  # what a second run, side by side, changes
     chapter: Chapter = Chapter.TEMPORAL_DIFFERENCE  # under which it is listed
+    figure: tuple[int, ...] = ()  # the earlier sweeps whose values `train` prints too
 
 
 def _dry_lake(text: str, episodes: int = 2000, **settings: Any) -> Preset:
@@ -29,6 +30,12 @@ def _maze(algorithm: str, chapter: Chapter, text: str, **settings: Any) -> Prese
     return Preset("maze", 30, shared | settings, text, chapter=chapter)
 
 
+def _planned(world: str, algorithm: str, text: str, **more: Any) -> Preset:
+    """A planner runs until it converges, so the episodes, α and ε are for a learner in its place."""
+    settings = {"algorithm": algorithm, "alpha": 0.1, "epsilon": 0.3}
+    return Preset(world, 5000, settings, text, chapter=Chapter.DYNAMIC_PROGRAMMING, **more)
+
+
 PRESETS = {
     "treasure": Preset(
         "corridor",
@@ -36,6 +43,44 @@ PRESETS = {
         {"alpha": 0.1, "gamma": 0.9, "epsilon": 0.1},
         "The agent wanders until it stumbles on the treasure. Then the reward creeps back one cell an "
         "episode, and the arrows turn right behind it.",
+    ),
+    "figure-4.1": _planned(
+        "four-by-four",
+        "policy-evaluation",
+        "Each e is one sweep of the book's Figure 4.1. The values take hundreds of sweeps to reach -14, -20 "
+        "and -22, but the greedy arrows are optimal after the third.",
+        figure=(0, 1, 2, 3, 10),
+    ),
+    "cs188-values": _planned(
+        "cs188-grid",
+        "value-iteration",
+        "Each e looks one move further ahead, so value spreads a cell from the exits. The cell beside the "
+        "goal goes 0, 0.72, 0.78, and settles on 0.85.",
+    ),
+    "cs188-policies": _planned(
+        "cs188-grid",
+        "policy-iteration",
+        "i evaluates the policy, and i again improves it. Fewer arrows flip each time, and the third "
+        "improvement flips none.",
+    ),
+    "cs188-duel": _planned(
+        "cs188-grid",
+        "value-iteration",
+        "Value iteration improves at every backup, and policy iteration only once V has settled. They end on "
+        "the same values, value iteration in far fewer sweeps.",
+        rival={"algorithm": "policy-iteration"},
+    ),
+    "cs188-crossing": _planned(
+        "cs188-bridge",
+        "value-iteration",
+        "One slip in five makes the 10 not worth the risk, so the start turns back to the 1. With slip=0 it "
+        "crosses, and the start is worth 5.9.",
+    ),
+    "cs188-near-or-far": _planned(
+        "cs188-discount",
+        "value-iteration",
+        "At γ 0.9 the route keeps clear of the cliff, and goes on to the far 10. Set γ to 0.3 with p and run "
+        "again: now the near 1 wins.",
     ),
     "cliff-q": Preset(
         "cliffwalking",

@@ -68,5 +68,5 @@ def set_up(
         episodes = lesson.episodes
         settings = settings.changed(**{"decay_episodes": episodes, **lesson.settings})
     if settings.changed(**changes).algorithm in PLANNERS:
-        settings, episodes = settings.changed(initial_q=0), MOST_SWEEPS  # optimism is for exploring
+        settings, episodes = settings.changed(initial_q=0), MOST_SWEEPS  # optimism is only for exploring
     return Setup(opened, settings.changed(**changes), episodes, preset)

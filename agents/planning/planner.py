@@ -47,3 +47,7 @@ class Planner(Rule):
     def evaluates(self) -> bool:
         """Whether V is that of a policy, which begins as the `policy` setting."""
         return "policy" in self.settings
+
+    def arrows_are_greedy(self, settings: Settings) -> bool:
+        """The random policy has no arrows, so those greedy for V stand in, as in the book's Figure 4.1."""
+        return self.heads_for == "fixed policy" and settings.policy == "random"

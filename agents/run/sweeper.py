@@ -238,11 +238,8 @@ class Sweeper(Learner):
         return StateBackup(state, self.settings.gamma, terms, q, old_policy, policy, old, new, improving)
 
     def arrows(self) -> Floats:
-        """A table whose best actions are the arrows: the policy's, unless that is only ever the random one.
-
-        Then they are greedy for V after the last whole sweep, as in the book's Figure 4.1.
-        """
-        if self.rule.improve or not self.rule.evaluates or self.settings.policy != "random":
+        """A table whose best actions are the policy's, or else greedy for V after the last whole sweep."""
+        if not self.rule.arrows_are_greedy(self.settings):
             return np.where(self.world.legal, self.memory.policy, np.nan)
         sweeps, world = self.cursor.episodes, self.world
         if not self._greedy or self._greedy[0] != sweeps:

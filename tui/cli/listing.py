@@ -9,7 +9,7 @@ import click
 from qtui.agents.algorithms import PLANNERS, RULES
 from qtui.agents.experiments.book import BOOK
 from qtui.agents.notation import counted
-from qtui.agents.presets import PRESETS
+from qtui.agents.presets import PRESETS, Preset
 from qtui.agents.settings import LEVEL_OF, flag_of
 from qtui.envs.catalog import BUILT_IN
 from qtui.envs.chapters import Chapter
@@ -75,9 +75,7 @@ def _kinds() -> dict[tuple[str, str], list[Listed]]:
             for name, rule in (RULES | PLANNERS).items()
         ],
         ("Presets", "qtui --preset NAME"): [
-            Listed(
-                name, preset.text, f"{preset.world}, {counted(preset.episodes, 'episode')}", preset.chapter
-            )
+            Listed(name, preset.text, _preset_details(preset), preset.chapter)
             for name, preset in PRESETS.items()
         ],
         ("The book's figures", "qtui compare --preset NAME"): [
@@ -85,6 +83,11 @@ def _kinds() -> dict[tuple[str, str], list[Listed]]:
             for name, figure in BOOK.items()
         ],
     }
+
+
+def _preset_details(preset: Preset) -> str:
+    plans = preset.settings.get("algorithm") in PLANNERS
+    return f"{preset.world}, {'until it converges' if plans else counted(preset.episodes, 'episode')}"
 
 
 def _options(names: tuple[str, ...]) -> str:

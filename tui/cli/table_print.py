@@ -14,7 +14,7 @@ from qtui.tui.drawing.numbers import fitted
 
 MOST_ROWS, ABRIDGED_ROWS = 100, 20
 _MOST_ACTIONS = 10
-_TALLEST_GRID = 64
+TALLEST_GRID = 64
 _VALUE_WIDTH = 8
 _LONGEST_NAME = 14
 _FILLED = {"#": "█", "C": "▒"}
@@ -48,7 +48,7 @@ def table_lines(
     if count > MOST_ROWS:
         states = sorted(np.lexsort((-interest, ~world.acts))[:ABRIDGED_ROWS].tolist())
     if world.own_actions and not world.layout:
-        return _pair_lines(world, q, ranks, states) + _left_out(len(states), count, chosen_as)
+        return _pair_lines(world, q, ranks, states) + left_out(len(states), count, chosen_as)
     sheet, digits = page(0), len(str(states[-1]))
     places = {state: _clipped(world.place(state)) for state in states}
     place_width = max(map(sheet.measure, [*places.values(), "cell"])) if any(places.values()) else 0
@@ -65,7 +65,7 @@ def table_lines(
     arrow_width = max(min(width, 4), *map(sheet.measure, names))
     room = sheet.width - sheet.measure(margin("", "")[0]) - 2 - arrow_width
     columns = range(max(1, int(np.searchsorted(np.cumsum(widths), room, side="right"))))
-    decimals = _decimals(q[states])
+    decimals = decimals_for(q[states])
 
     heading = margin("s", "cell" if world.layout and not world.state_names else "")[0]
     lines: list[Line] = [[(heading + "".join(right(names[column], column) for column in columns), "bold")]]
@@ -82,12 +82,12 @@ def table_lines(
         shown = arrows(world, state, ranks[state].tolist(), arrow_width)
         lines.append([*line, (f"  {shown}", "accent"), (own and f" ({own})", "faint")])
     actions_shown = f"the first {len(columns)} of {width} actions" if len(columns) < width else ""
-    return lines + _left_out(len(states), count, chosen_as, actions_shown)
+    return lines + left_out(len(states), count, chosen_as, actions_shown)
 
 
 def _pair_lines(world: World, q: Floats, ranks: Floats, states: list[int]) -> list[Line]:
     """A row for each state and action, of which the best come first if a state has many."""
-    measure, decimals = page(0).measure, _decimals(q[states])
+    measure, decimals = page(0).measure, decimals_for(q[states])
     rows = [("state", "action", "value", False)]
     for state in states:
         name, actions = _clipped(world.place(state) or str(state)), world.actions_in(state)
@@ -117,7 +117,7 @@ def _pair_lines(world: World, q: Floats, ranks: Floats, states: list[int]) -> li
     ]
 
 
-def _left_out(shown: int, count: int, chosen_as: str, actions_shown: str = "") -> list[Line]:
+def left_out(shown: int, count: int, chosen_as: str, actions_shown: str = "") -> list[Line]:
     parts = f"{shown} of {count:,} states, {chosen_as}" if shown < count else "", actions_shown
     text = " and ".join(filter(None, parts))
     return paragraph(f"Shown: {text}. --json has them all.", "faint") if text else []
@@ -127,7 +127,7 @@ def _clipped(name: str) -> str:
     return name if len(name) <= _LONGEST_NAME else name[: _LONGEST_NAME - 1] + "…"
 
 
-def _decimals(values: Floats) -> int:
+def decimals_for(values: Floats) -> int:
     """Four digits of a typical value, so that one outlier does not round the rest away."""
     sizes = np.abs(values[np.isfinite(values) & (values != 0)])
     return min(max(3 - math.floor(math.log10(np.median(sizes))), 2), 4) if sizes.size else 2
@@ -147,7 +147,7 @@ def grid_lines(world: World, ranks: Floats, state: int) -> list[Line]:
     layer = layout.places[state][0]
     rows, columns = layout.states[layer].shape
     width = min(page(0).width // columns, 4)
-    if not width or rows > _TALLEST_GRID:
+    if not width or rows > TALLEST_GRID:
         return [
             *paragraph(f"The map, {counted(rows, 'row')} by {columns}, is too large to print.", "faint"),
             [],
