@@ -9,7 +9,7 @@ from qtui.envs.catalog import BUILT_IN
 from qtui.envs.errors import InputError
 from qtui.envs.paths import typed_path
 
-PICTURE_AUTHOR = "qtui compare"  # in each picture's metadata
+PICTURE_AUTHOR = "Drawn by qtui"  # in each picture's metadata
 
 _END = 4096  # bytes that are read at each end of a file
 

@@ -21,17 +21,17 @@ from qtui.agents.experiments.rows import rows_of
 from qtui.agents.experiments.study import USUAL_RUNS, set_up_study
 from qtui.agents.notation import counted
 from qtui.agents.saving.files import replacing
-from qtui.agents.saving.kinds import COMPARISON, PICTURE
+from qtui.agents.saving.kinds import COMPARISON
 from qtui.agents.saving.tables import load_table
 from qtui.envs.catalog import parse_option
 from qtui.envs.paths import typed_path
 from qtui.envs.world import World
 from qtui.tui.cli.compare_report import caption, report
 from qtui.tui.cli.options import given, load_option, setting_options
-from qtui.tui.cli.outputs import Outputs, output_path
+from qtui.tui.cli.outputs import Outputs, output_path, picture_path, plot_option
 from qtui.tui.cli.printing import print_lines
 from qtui.tui.cli.progress import progress_bar
-from qtui.tui.drawing.chart_image import check_picture, save_picture
+from qtui.tui.drawing.chart_image import save_picture
 from qtui.tui.terminal.messages import say
 from qtui.tui.terminal.signals import HeldSignals, Stopped
 
@@ -44,7 +44,7 @@ _POLL_SECONDS = 0.1
 @click.option("--episodes", metavar="N", help="In each run. The default suits the world.")
 @click.option("--jobs", type=int, metavar="N", help="Cores to use (all). The results do not depend on it.")
 @click.option("--csv", "csv_name", metavar="FILE", help="Write a row for each variant and episode.")
-@click.option("--plot", "plot_name", metavar="FILE", help="Draw a .png, .svg or .pdf file.")
+@plot_option
 @load_option
 @setting_options
 def command(
@@ -53,7 +53,7 @@ def command(
     episodes: str | None,
     jobs: int | None,
     csv_name: str | None,
-    plot_name: str | None,
+    plot: str | None,
     load_q: str | None,
     preset: str | None,
     options: tuple[str, ...],
@@ -66,9 +66,7 @@ def command(
     """
     atexit.register(gc.freeze)  # collecting Numba's objects on the way out takes a sixth of a short job
     csv_path = output_path("--csv", csv_name, COMPARISON)
-    plot_path = output_path("--plot", plot_name, PICTURE, {csv_path: "the numbers"})
-    if plot_path:
-        check_picture(plot_path)
+    plot_path = picture_path(plot, {csv_path: "the numbers"})
     study = set_up_study(world, preset, dict(map(parse_option, options)), given(settings), runs, episodes)
     opened = study.plans[0].world
     q = load_table(typed_path(load_q), opened) if load_q else None

@@ -5,13 +5,18 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 from time import monotonic
 
+import click
+
 from qtui.agents.saving.files import check_writable, is_stream
-from qtui.agents.saving.kinds import FileKind
+from qtui.agents.saving.kinds import PICTURE, FileKind
 from qtui.envs.errors import InputError
 from qtui.envs.paths import typed_path
+from qtui.tui.drawing.chart_image import check_picture
 from qtui.tui.terminal.messages import say
 
 INTERIM_SECONDS = 20.0  # between saves while the work goes on, so that even a kill loses little
+
+plot_option = click.option("--plot", metavar="FILE", help="Draw a .png, .svg or .pdf file.")
 
 
 class Outputs:
@@ -55,4 +60,11 @@ def output_path(
         if other and other.resolve() == path.resolve():
             raise InputError(f"{flag} would write over {what}, {path}. Choose another file.")
     kind.check_replaceable(path)
+    return path
+
+
+def picture_path(name: str | None, kept: Mapping[Path | None, str] | None = None) -> Path | None:
+    """The file of `--plot`."""
+    if path := output_path("--plot", name, PICTURE, kept):
+        check_picture(path)
     return path

@@ -14,8 +14,10 @@ from qtui.agents.notation import percent
 from qtui.envs.errors import InputError
 from qtui.envs.world import Floats, Model, World
 from qtui.tui.cli.options import setup_from, world_options
+from qtui.tui.cli.outputs import picture_path, plot_option
 from qtui.tui.cli.printing import Line, paragraph, print_json, print_lines
 from qtui.tui.cli.table_print import ABRIDGED_ROWS, grid_lines, table_data, table_lines
+from qtui.tui.pictures.world_image import save_world_picture
 from qtui.tui.terminal.messages import say
 
 _QUICK_STATES = 1024  # past these, the best success rate takes longer than Q*
@@ -25,9 +27,11 @@ _QUICK_STATES = 1024  # past these, the best success rate takes longer than Q*
 @click.argument("name", metavar="WORLD")
 @click.option("--gamma", metavar="X", help="Discount, from 0 to 1. The default is the one that `train` uses.")
 @world_options
+@plot_option
 @click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
-def command(name: str, gamma: str | None, options: tuple[str, ...], as_json: bool) -> None:
+def command(name: str, gamma: str | None, options: tuple[str, ...], plot: str | None, as_json: bool) -> None:
     """Work out Q* from WORLD's transition table, and print it with the optimal arrows."""
+    plot_path = picture_path(plot)
     with redirect_stdout(sys.stderr):  # whatever a user's own environment prints
         setup = setup_from(name, None, options, gamma=gamma)
     world = setup.world
@@ -41,14 +45,24 @@ def command(name: str, gamma: str | None, options: tuple[str, ...], as_json: boo
         print_json(about | table_data(world, solution.q))
     else:
         print_lines(_lines(world, world.model, solution))
+    if plot_path:
+        save_world_picture(plot_path, _title(world, solution), world, solution.q, _ranks(world, solution))
+
+
+def _title(world: World, solution: Solution) -> str:
+    return f"{world.title} · Q* at γ {solution.gamma:.12g}"
+
+
+def _ranks(world: World, solution: Solution) -> Floats:
+    """What the arrows follow. Values that differ by rounding alone are a tie."""
+    return np.where(solution.reachable[:, None], optimal_actions(world, solution), solution.q)
 
 
 def _lines(world: World, model: Model, solution: Solution) -> Iterator[Line]:
-    # Values that differ by rounding alone are a tie.
-    ranks = np.where(solution.reachable[:, None], optimal_actions(world, solution), solution.q)
+    ranks = _ranks(world, solution)
     start, starts = int(model.start.argmax()), np.count_nonzero(model.start)
     interest = solution.reachable + _on_best_route(model, ranks, start)
-    yield from paragraph(f"{world.title} · Q* at γ {solution.gamma:.12g}", "bold")
+    yield from paragraph(_title(world, solution), "bold")
     yield []
     yield from table_lines(world, solution.q, ranks, interest, "among them a best route's first")
     yield []

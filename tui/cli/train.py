@@ -19,11 +19,12 @@ from qtui.agents.setups import episodes_for
 from qtui.agents.timeline.breakpoints import Hit
 from qtui.envs.errors import InputError
 from qtui.tui.cli.options import break_option, load_option, resumed, setting_options, setup_from, started
-from qtui.tui.cli.outputs import Outputs, output_path
+from qtui.tui.cli.outputs import Outputs, output_path, picture_path, plot_option
 from qtui.tui.cli.printing import print_json, print_lines
 from qtui.tui.cli.progress import progress_bar
 from qtui.tui.cli.train_report import as_data, as_lines
 from qtui.tui.drawing.numbers import short
+from qtui.tui.pictures.world_image import save_world_picture
 from qtui.tui.terminal.messages import say
 from qtui.tui.terminal.signals import HeldSignals, Stopped
 
@@ -41,6 +42,7 @@ from qtui.tui.terminal.signals import HeldSignals, Stopped
     "--resume", metavar="FILE", help="Go on with a saved run, for that many more episodes or steps."
 )
 @click.option("--csv", metavar="FILE", help="Write the table as CSV, or as NumPy's if FILE ends in .npy.")
+@plot_option
 @click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 @load_option
 @setting_options
@@ -50,6 +52,7 @@ def command(
     no_break: bool,
     save: str | None,
     csv: str | None,
+    plot: str | None,
     as_json: bool,
     **setup: Any,
 ) -> int:
@@ -66,6 +69,7 @@ def command(
     count = None if typed is None else parse_count(unit, typed)
     run_path = output_path("--save", save, SAVED_RUN)
     table_path = output_path("--csv", csv, TABLE, {run_path: "the saved run"})
+    plot_path = picture_path(plot, {run_path: "the saved run", table_path: "the table"})
     with redirect_stdout(sys.stderr):  # whatever a user's own environment prints
         run, usual_episodes = _run_from(**setup)
     for note in run.world.notes:
@@ -80,9 +84,16 @@ def command(
         twin.breakpoints += passed_over
         save_run(twin, path)
 
-    outputs = Outputs({run_path: write_run, table_path: lambda path: save_table(run.world, run.q, path)})
+    def draw(path: Path) -> None:
+        frame = run.frame()
+        done = counted(run.episodes, "episode")
+        save_world_picture(path, f"{run.world.title} · {frame.algorithm} after {done}", run.world, frame.q)
+
+    outputs = Outputs(
+        {run_path: write_run, table_path: lambda path: save_table(run.world, run.q, path), plot_path: draw}
+    )
     hit, status = None, 0
-    # Both files are tried, and the table printed, even if one of those or the world itself fails.
+    # Every file is tried, and the table printed, even if one of those or the world itself fails.
     with ExitStack() as afterwards:
         afterwards.callback(lambda: _print(run, hit, as_json))
         signals = afterwards.enter_context(HeldSignals())

@@ -5,7 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from qtui.agents.saving.kinds import SAVED_RUN, TABLE, names_a_saved_run
+from qtui.agents.saving.kinds import PICTURE, SAVED_RUN, TABLE, names_a_saved_run
 from qtui.agents.setups import set_up
 from qtui.agents.timeline.editable import EditableTimeline
 from qtui.envs.errors import InputError
@@ -13,6 +13,7 @@ from qtui.envs.paths import typed_path
 from qtui.tui.commands.changing import switch_to
 from qtui.tui.debugger.debugger import Debugger
 from qtui.tui.debugger.source import SceneSource
+from qtui.tui.drawing.palette import palette_for
 from qtui.tui.panes.tabs.catalog import tab_names
 from qtui.tui.screens.command import Group, Power
 from qtui.tui.screens.editor.unsaved_maps import leave_drawing, quit_question, unsaved_maps_of
@@ -39,6 +40,28 @@ async def save(screen: MainScreen) -> None:
 async def export(screen: MainScreen) -> None:
     name = _file_name(screen, ".csv")
     await _ask_for_a_file(screen, "Export the table", name, "A name that ends in .csv or .npy.")
+
+
+@GROUP.command("P", "save a picture of the screen", needs=Power.FILES)
+async def save_screen(screen: MainScreen) -> None:
+    from qtui.tui.pictures.screen_svg import save_svg
+    from qtui.tui.screens.dialogs.file_name import save_prompt
+
+    canvas, palette = screen.surface.canvas, palette_for(screen.app.current_theme.dark, "truecolor")
+
+    def check(path: Path) -> None:
+        if path.suffix.lower() != ".svg":
+            raise InputError("The picture's name ends in .svg.")
+        PICTURE.check_replaceable(path)
+
+    prompt = save_prompt(
+        "Save a picture",
+        "The screen as it was when you pressed the key, as SVG.",
+        _file_name(screen, f"-{screen.context.frame.step}.svg"),
+        lambda path: save_svg(path, canvas, palette),
+        check,
+    )
+    await screen.ask(prompt, lambda path: screen.say(f"Saved {path}"))
 
 
 def _file_name(screen: MainScreen, suffix: str) -> str:

@@ -1,7 +1,8 @@
 """Charts as an image file, drawn by Matplotlib."""
 
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -15,6 +16,7 @@ from qtui.envs.errors import InputError
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 FORMATS = ("png", "svg", "pdf")
 
@@ -39,30 +41,41 @@ _STYLE = {
 def check_picture(path: Path) -> None:
     if path.suffix.lower()[1:] not in FORMATS:
         raise InputError(f"--plot needs a name that ends in .png, .svg or .pdf, not {path.name!r}.")
+    need_matplotlib("--plot")
+
+
+def need_matplotlib(what: str) -> None:
     if find_spec("matplotlib") is None:
-        raise InputError("--plot needs Matplotlib. Install it with: pip install matplotlib")
+        raise InputError(f"{what} needs Matplotlib. Install it with: pip install matplotlib")
 
 
-def save_picture(path: Path, title: str, caption: str, charts: Sequence[Chart]) -> None:
+@contextmanager
+def picture(path: Path, title: str, caption: str, size: tuple[float, float]) -> Iterator["Figure"]:
+    """A figure with `size` inches to draw in, which is then given its title and caption, and saved."""
     import matplotlib
     from matplotlib.figure import Figure
 
     with matplotlib.rc_context(_STYLE):  # type: ignore[arg-type,unused-ignore]
-        if any(np.isfinite(line.margin).any() for chart in charts for line in chart.lines):
-            caption += " · 95% intervals"
         # Matplotlib's own wrapping comes after the layout, and never breaks a long word.
         headings, captions = textwrap.wrap(title, _TITLE_WIDTH), textwrap.wrap(caption, _CAPTION_WIDTH)
-        height = 1.0 + 0.25 * len(headings) + 0.15 * len(captions) + 3.1 * len(charts)
-        figure = Figure((7, height), layout="constrained")
-        panels = figure.subplots(len(charts), squeeze=False)[:, 0]
-        for axes, chart in zip(panels, charts, strict=True):
-            _draw(axes, chart)
+        figure = Figure(
+            (size[0], size[1] + 0.25 * len(headings) + 0.15 * len(captions)), layout="constrained"
+        )
+        yield figure
         figure.suptitle("\n".join(headings), fontweight="bold")
         figure.supxlabel("\n".join(captions), fontsize=8, color="#555555")
         with replacing(path) as file:
             figure.savefig(
                 file, format=path.suffix.lower()[1:], dpi=200, metadata={"Creator": PICTURE_AUTHOR}
             )
+
+
+def save_picture(path: Path, title: str, caption: str, charts: Sequence[Chart]) -> None:
+    if any(np.isfinite(line.margin).any() for chart in charts for line in chart.lines):
+        caption += " · 95% intervals"
+    with picture(path, title, caption, (7, 1.0 + 3.1 * len(charts))) as figure:
+        for axes, chart in zip(figure.subplots(len(charts), squeeze=False)[:, 0], charts, strict=True):
+            _draw(axes, chart)
 
 
 def _draw(axes: "Axes", chart: Chart) -> None:

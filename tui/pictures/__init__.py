@@ -1,0 +1,1 @@
+"""Pictures to take away: a world with its values, and the screen."""
