@@ -113,7 +113,10 @@ def _draw_route(axes: "Axes", world: World, layout: Layout, layer: int, way: Rou
         if leg.event == Event.CLIFF and (move := world.actions_in(leg.state)[leg.moved].move):
             to_row, to_column = row + move[0], column + move[1]
         if leg.event:  # stop short of the cell's letter
-            to_row, to_column = to_row + 0.3 * np.sign(row - to_row), to_column + 0.3 * np.sign(column - to_column)
+            to_row, to_column = (
+                to_row + 0.3 * np.sign(row - to_row),
+                to_column + 0.3 * np.sign(column - to_column),
+            )
         if on == layer:
             lines.append([(column, row), (to_column, to_row)])
             widths.append(max(points / 11, 1.2) * (0.15 + 0.85 * leg.share))
