@@ -40,6 +40,7 @@ class Route(NamedTuple):
     wins: float = 0.0
     loops: float = 0.0
     stops: float = 1.0  # at a state with no arrow yet
+    states: tuple[int, ...] = ()  # all that it reaches: no other state's arrows matter to it
 
     @property
     def summary(self) -> str:
@@ -90,7 +91,7 @@ def route_along(world: World, arrows: Bools, starts: tuple[int, ...], most_state
             world, world.model, arrows & (arrows.cumsum(axis=1) == 1), starts, most_states
         )
         if one and np.allclose((one.steps, one.wins, one.stops), (found.steps, found.wins, found.stops)):
-            return one
+            return one._replace(states=found.states)
     return found
 
 
@@ -108,7 +109,7 @@ def _spread_over_ties(
         if 0 < most_states < len(reached):
             return None
     if not links:
-        return Route()
+        return Route(states=starts)
     visits = dict(zip(reached, _mean_visits(number, links, len(starts)).tolist(), strict=True))
     moving = {link.state for link in links}
     steps = sum(visits[state] for state in moving)
@@ -116,6 +117,7 @@ def _spread_over_ties(
     return Route(
         legs=tuple(_legs(links, visits, loop)),
         loop=loop,
+        states=tuple(reached),
         steps=steps,
         certain=len(starts) == 1 and len(links) == len(moving),
         wins=sum(visits[link.state] * link.chance for link in links if link.event == Event.GOAL),

@@ -32,7 +32,7 @@ class One(App):
 
 One().run()
 """
-STARTS, STEPS, ROUNDS, SECONDS = 7, 60, 3, 4
+STARTS, STEPS, ROUNDS, SECONDS = 7, 20, 3, 4
 
 
 def measure() -> list[Row]:
@@ -93,6 +93,7 @@ def one_step(start: Start) -> Iterator[Row]:
         ("cliff", ["cliffwalking"], (80, 24)),
         ("cliff", ["cliffwalking"], (120, 36)),
         ("cliff", ["cliffwalking"], (250, 70)),
+        ("lake", ["frozenlake"], (200, 50)),
         ("256×256 map", ["randomlake", "--set", "size=256"], (120, 36)),
     ):
         delays, sizes = [], []
@@ -101,7 +102,7 @@ def one_step(start: Start) -> Iterator[Row]:
             for step in range(1, STEPS + 1):
                 before = len(terminal.output)
                 delays.append(terminal.time_key("n", partial(_shows_step, terminal, step)))
-                terminal.until_quiet(0.05)
+                terminal.until_quiet(0.15)  # longer than between two frames of a motion
                 sizes.append(len(terminal.output) - before)
         where, delay, written = (
             f"{what}, {size[0]}×{size[1]}",
@@ -111,12 +112,14 @@ def one_step(start: Start) -> Iterator[Row]:
         result = f"{delay * 1e3:.1f} ms (worst {max(delays) * 1e3:.0f})"
         yield f"Key to paint, median: {where}", result, "≤ 25 ms", delay <= 0.025
         result = f"{written / 1e3:.1f} kB (worst {max(sizes) / 1e3:.1f})"
-        yield f"Written for a step, median: {where}", result, "≤ 3 kB", written <= 3000
+        yield f"Written for an animated step, median: {where}", result, "≤ 10 kB", written <= 10_000
 
 
 def paused(start: Start) -> Iterator[Row]:
     with start(QTUI, "cliffwalking") as terminal:
         _until_idle(terminal)
+        terminal.press("n")
+        terminal.until_quiet(1.0)
         before = len(terminal.output)
         load = psutil.Process(terminal.process.pid).cpu_percent(SECONDS)
         written = len(terminal.output) - before

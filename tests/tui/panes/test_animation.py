@@ -1,29 +1,34 @@
 """The agent's motions, frame by frame, on a clock that the test moves."""
 
+import math
+from functools import partial
+
 import pytest
 
 from qtui.agents import start
 from qtui.envs.world import Event
 from qtui.tui.debugger.debugger import Debugger
 from qtui.tui.debugger.insight import Insight
+from qtui.tui.drawing.palette import palette_for
 from qtui.tui.panes.animation import Animator
 from qtui.tui.panes.draw_context import DrawContext
 from qtui.tui.panes.view_state import ViewState
+from qtui.tui.terminal.abilities import Abilities
+from qtui.tui.terminal.screen_diff import ScreenDiff
 
 from support.boards import cells_in, pane_of
 
-SIZE = 110, 18
-
 
 class Viewer:
-    def __init__(self, run):
+    def __init__(self, run, size=(110, 18)):
+        self.size = size
         self.now, self.debugger = 0.0, Debugger(run)
         self.animator = Animator(lambda: self.now)
         self.view_state = ViewState(animator=self.animator)
         self.look()
 
     def look(self):
-        return pane_of(DrawContext(self.debugger.scene(), Insight(), self.view_state), SIZE)
+        return pane_of(DrawContext(self.debugger.scene(), Insight(), self.view_state), self.size)
 
     def film(self, act, after=5.0):
         """Every frame from an action until the picture has settled."""
@@ -136,3 +141,29 @@ def test_it_thins_out_at_speed_and_on_a_slow_link(between_steps, slow_link, most
     run.move(1)
     viewer.look()
     assert len(viewer.film(lambda: run.move(1), between_steps)) <= most
+
+
+@pytest.mark.parametrize(
+    ("world", "actions", "size"),
+    [
+        ("corridor", [1] * 5, (200, 47)),
+        ("cliffwalking", [0, 1, 2], (200, 47)),
+        ("four-by-three", [3, 2], (120, 33)),
+    ],
+)
+def test_a_whole_animated_step_takes_under_ten_kilobytes(world, actions, size):
+    run, palette, diff = start(world), palette_for(True, "truecolor"), ScreenDiff(Abilities())
+    viewer = Viewer(run, size)
+    diff.reset(*size)
+
+    def sent(canvas):
+        rows = (
+            "".join(palette.style(ink).render(text) for text, ink in canvas.runs(y)) for y in range(size[1])
+        )
+        diff.take("".join(f"\x1b[{y};1H{row}" for y, row in enumerate(rows, 1)))
+        return len(diff.catch_up(math.inf))
+
+    sent(viewer.look())
+    for action in actions:
+        assert 0 < sum(map(sent, viewer.film(partial(run.move, action)))) < 10_000
+        assert sent(viewer.look()) == 0

@@ -1,7 +1,6 @@
 """The route as a line through the grid's cells."""
 
-from collections import defaultdict
-from functools import lru_cache
+from collections import defaultdict, deque
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -10,7 +9,7 @@ import numpy as np
 from qtui.agents.greedy import preferred_actions
 from qtui.agents.route import Leg, Route, route_along, starts_of
 from qtui.agents.timeline.effects import Transition
-from qtui.envs.world import Event, Floats, Layout, World
+from qtui.envs.world import Event, Floats, Ints, Layout, World
 from qtui.tui.drawing.canvas import Canvas
 from qtui.tui.drawing.pixels import write_over
 from qtui.tui.panes.world.geometry import Place, Viewport, place_of
@@ -37,24 +36,36 @@ class RouteLine(NamedTuple):
 NO_ROUTE = RouteLine("", {}, frozenset(), ())
 
 
+class _Remembered(NamedTuple):
+    """A line, with all that it was made from."""
+
+    setting: tuple[World, tuple[int, ...], int]
+    states: Ints
+    arrows: bytes  # of those states
+    line: RouteLine
+
+
+_remembered: deque[_Remembered] = deque(maxlen=4)
+
+
 def route_line(world: World, ranks: Floats, agent: int, layer: int) -> RouteLine:
+    """It is worked out again only when an arrow that it follows has changed."""
     if not (world.model and world.layout):
         return NO_ROUTE
-    arrows = preferred_actions(ranks, world.legal)
-    return _route_line(world, np.packbits(arrows).tobytes(), starts_of(world, agent), layer)
+    setting = world, starts_of(world, agent), layer
 
+    def arrows_at(states: Ints) -> bytes:
+        return preferred_actions(ranks[states], world.legal[states]).tobytes()
 
-@lru_cache(maxsize=4)
-def _route_line(world: World, packed_arrows: bytes, starts: tuple[int, ...], layer: int) -> RouteLine:
-    """Arrows change far less often than values do."""
-    arrows = np.unpackbits(np.frombuffer(packed_arrows, np.uint8), count=world.legal.size).reshape(
-        world.shape
-    )
-    route = route_along(world, arrows.astype(bool), starts, _MOST_STATES)
-    if route is None or not world.acts[list(starts)].any():
-        return NO_ROUTE
-    assert world.layout
-    return _laid_on(world, world.layout, route, layer)
+    for each in _remembered:
+        if each.setting == setting and each.arrows == arrows_at(each.states):
+            return each.line
+    route = route_along(world, preferred_actions(ranks, world.legal), setting[1], _MOST_STATES)
+    shown = route is not None and world.acts[list(setting[1])].any()
+    line = _laid_on(world, world.layout, route, layer) if route and shown else NO_ROUTE
+    states = np.array(route.states) if route else np.arange(len(ranks))
+    _remembered.appendleft(_Remembered(setting, states, arrows_at(states), line))
+    return line
 
 
 def _laid_on(world: World, layout: Layout, route: Route, layer: int) -> RouteLine:

@@ -60,6 +60,21 @@ def arrow_size(canvas: Canvas, across: int, down: int, numbers: bool) -> ArrowSi
 
 def draw_tile(canvas: Canvas, x: int, across: int, size: ArrowSize, tile: Tile) -> None:
     """In a row of the grid, from column `x`."""
+    if canvas.height == 1:
+        canvas.paste(x, 0, _small_tile(tile, across, canvas.ascii_only, canvas.shaded))
+    else:
+        _draw_tile(canvas, x, across, size, tile)
+
+
+@lru_cache(maxsize=1024)
+def _small_tile(tile: Tile, across: int, ascii_only: bool, shaded: bool) -> Canvas:
+    """One row has no number, so few differ."""
+    canvas = Canvas(across, 1, ascii_only=ascii_only, shaded=shaded)
+    _draw_tile(canvas, 0, across, "character", tile)
+    return canvas
+
+
+def _draw_tile(canvas: Canvas, x: int, across: int, size: ArrowSize, tile: Tile) -> None:
     down, (symbol, ink) = canvas.height, tile.symbol
     canvas.paste(x, 0, _backdrop(tile.backdrop, across, down, size, canvas.ascii_only, canvas.shaded))
     left = x + (across - len(symbol)) // 2

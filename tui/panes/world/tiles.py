@@ -1,6 +1,6 @@
 """What each cell of the grid says."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from functools import cached_property
 
 import numpy as np
@@ -40,6 +40,7 @@ class Tiler:
         self.pictures = has_pictures(port.canvas, port.across, port.down)
         self.arrow_size = arrow_size(port.canvas, port.across, port.down, context.view_state.numbers)
         self._states = port.states
+        self._plain: dict[tuple[object, ...], Tile] = {}
         self._icy = is_slippery(self._world.model)
         markers = port.layout.markers[port.layer] if port.layout.markers else ()
         self._fares = {(row, column): letter for row, column, letter in markers}
@@ -69,14 +70,29 @@ class Tiler:
         hottest = np.fmax.reduce(sheet.hotness[states], axis=1).astype(object)
         hottest[~sheet.known[states].any(axis=1)] = None
         by_cell = (each.tolist() for each in (states, self._arrows[span], hottest))
-        for column, *cell in zip(columns, *by_cell, strict=True):
-            yield self._tile(row, column, *cell)
+        for column, state, best, hot in zip(columns, *by_cell, strict=True):
+            ink = "heat0" if hot is None else sheet.heat.ink(hot)
+            if self._port.down > 1 or state in self._special or column in self._route.arms.get(row, ()):
+                yield self._tile(row, column, state, best, ink, known=hot is not None)
+                continue
+            # A large map has thousands of cells on show, and most of them look like another.
+            look = self._port.layout.cells[row][column], ink, *best
+            if look not in self._plain:
+                self._plain[look] = self._tile(row, column, state, best, ink, known=False)
+            yield self._plain[look]
 
-    def _tile(self, row: int, column: int, state: int, best: list[bool], hottest: float | None) -> Tile:
-        """`hottest` is None where nothing is known yet."""
+    @cached_property
+    def _special(self) -> Container[int]:
+        """The states whose tiles depend on more than a letter, a heat and the best actions."""
+        layout = self._port.layout
+        if any(layout.wind) or layout.markers or self._sheet.wrong is not None:
+            return range(self._world.shape[0])
+        return self._route.states
+
+    def _tile(self, row: int, column: int, state: int, best: list[bool], heat: str, *, known: bool) -> Tile:
         layout, sheet = self._port.layout, self._sheet
         terrain = terrain_at(self._world, layout, row, column, state)
-        paper, _, far = ("heat0" if hottest is None else sheet.heat.ink(hottest)).partition(" ")
+        paper, _, far = heat.partition(" ")
         if terrain.ground != "floor":
             paper = terrain.ground if terrain.ground in ("goal", "end") else "heat0"
         arms = self._route.arms.get(row, {}).get(column, NO_ARMS) if terrain.ground == "floor" else NO_ARMS
@@ -91,7 +107,7 @@ class Tiler:
             )
         if layout.wind:
             backdrop = backdrop._replace(wind=layout.wind[column])
-        shown = self._numbers and hottest is not None and (row, column) not in self._route.ring
+        shown = self._numbers and known and (row, column) not in self._route.ring
         shown = shown and not (fare and self.pictures and self._port.down < 4)
         beside = room_beside_the_route(self._port.across)
         value = (
