@@ -65,10 +65,11 @@ class Process:
         from scipy.sparse import csr_array
 
         states, actions = self.allowed.shape
-        state, chosen, taken = np.nonzero(self.allowed[:, :, None] & self.allowed[:, None, :])
-        share = epsilon / self.allowed.sum(axis=1)[state] + (1 - epsilon) * (chosen == taken)
-        cells = (state * actions + chosen, state * actions + taken)
-        mix = csr_array((share, cells), shape=(self.allowed.size, self.allowed.size))
+        cells = np.flatnonzero(self.allowed)
+        in_state = csr_array((np.ones(len(cells)), (cells, cells // actions)), shape=(self.allowed.size, states))
+        chosen, taken = (in_state @ in_state.T).nonzero()
+        share = epsilon / self.allowed.sum(axis=1)[chosen // actions] + (1 - epsilon) * (chosen == taken)
+        mix = csr_array((share, (chosen, taken)), shape=(self.allowed.size, self.allowed.size))
         links = (mix @ self._matrix).tocoo()
         reward, ending, winning = (
             (mix @ table.ravel()).reshape(states, actions)

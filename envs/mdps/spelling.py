@@ -6,28 +6,31 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from qtui.envs.mdps.rows import MdpRow
 
-_SERIAL = re.compile(r"-?\d+|(?<![^\W\d_])[^\W\d_](?![^\W\d_])")  # a number, or a letter by itself
+_SERIAL = re.compile(r"-?\d+|(?:(?<![^\W\d_])[^\W\d_]|(?<=[a-z])[A-Z])(?![^\W\d_])")  # a number or a letter
 _SHORTEST = 3  # of a name in which one wrong letter is taken for a slip
 
 
 def check_spelling(rows: Sequence[MdpRow], starts: Collection[str], ends: Collection[str] | None) -> None:
     """Refuse a state that has no way in or no way out, if its name is nearly another's.
 
-    `ends`, if the file has it, lists every state with no way out, so that nothing is guessed about those.
+    `ends`, if the file has it, lists every state with no way out, and then no other name is doubted.
     """
     sources, targets = {row.state for row in rows}, {row.next_state for row in rows}
     uses = Counter(name for row in rows for name in (row.state, row.next_state))
-    sound = sources & (targets | set(starts)) | set(ends or ())
+    sound = sources & (targets | set(starts)) if ends is None else sources | set(ends)
     if not (doubtful := uses.keys() - sound):
         return
-    rank = {name: (name not in sound, -count) for name, count in uses.items()}
+    rank = {name: (name not in sound, name not in sources, -count) for name, count in uses.items()}
     nearest = dict(_nearest(sorted(uses, key=rank.__getitem__), doubtful))
     for row in rows:
         for name in (name for name in (row.state, row.next_state) if name in doubtful):
             guess = f" Did you mean {nearest[name]!r}?" if name in nearest else ""
             if name in sources and guess:
-                raise row.fault(f"no row leads to {name!r}, and it is not a start.{guess}")
-            if name not in sources and ends is not None:
+                raise row.fault(
+                    f"no row leads to {name!r}, and it is not a start.{guess} If it is right, "
+                    "list the states that end the episode above the rows, or none: ends = []"
+                )
+            if ends is not None:
                 raise row.fault(f"{name!r} has no rows of its own, and is not in ends.{guess}")
             if guess:
                 raise row.fault(
@@ -42,7 +45,7 @@ def _nearest(names: Iterable[str], doubtful: Collection[str]) -> Iterator[tuple[
     by_letters: dict[str, str] = {}
     by_variant: dict[str, dict[str, str]] = {}  # the first name of each series
     for name in names:
-        series = _SERIAL.sub("#", name.casefold())  # `room 1`, `room 2` and `room B` are no slips
+        series = _SERIAL.sub("#", name).casefold()  # `room 1`, `room 2` and `room B` are no slips
         near = [by_letters.setdefault(_letters(name), name)]
         for variant in sorted(wanted.intersection(_variants(name))):
             earlier = by_variant.setdefault(variant, {})

@@ -8,6 +8,8 @@ from qtui.agents import train
 from qtui.agents.exact.solver import solve
 from qtui.agents.saving.run_file import open_run, save_run
 from qtui.agents.saving.tables import load_table, save_table
+from qtui.agents.run.run import Run
+from qtui.agents.settings import Settings
 from qtui.envs.catalog import open_world
 from qtui.envs.errors import InputError
 
@@ -93,6 +95,22 @@ def test_a_fault_is_named_with_its_line(old, new, message):
         return
     with pytest.raises(InputError, match=message):
         mdp(STUDENT.replace(old, new, 1))
+
+
+@pytest.mark.parametrize("names", ["ABC", ["s1", "s2", "s12"], ["roomA", "roomB", "roomC"], ["0,0", "0,1", "1,1"]])
+def test_names_in_a_series_are_not_slips(names):
+    rows = [names[0], "go", names[1], 1, 0], [names[1], "go", names[2], 1, 1]
+    assert mdp(rows_text(names[0], *rows)).state_names == tuple(names)
+
+
+def test_an_action_with_many_outcomes_takes_each_as_often_as_it_should():
+    rows = [["hub", "go", f"s{number}", f"{number}/210", number] for number in range(1, 21)]
+    run, seen = Run.start(mdp(rows_text("hub", *rows)), Settings()), np.zeros(21)
+    for _ in range(3000):
+        run.advance(steps=1)
+        seen[round(run.update.experience.reward)] += 1
+    expected = 3000 * np.arange(21) / 210
+    assert (np.abs(seen - expected) <= 4 * np.sqrt(expected)).all()
 
 
 def test_a_state_that_cannot_be_reached_gets_a_note():
