@@ -66,7 +66,9 @@ class Process:
 
         states, actions = self.allowed.shape
         cells = np.flatnonzero(self.allowed)
-        in_state = csr_array((np.ones(len(cells)), (cells, cells // actions)), shape=(self.allowed.size, states))
+        in_state = csr_array(
+            (np.ones(len(cells)), (cells, cells // actions)), shape=(self.allowed.size, states)
+        )
         chosen, taken = (in_state @ in_state.T).nonzero()
         share = epsilon / self.allowed.sum(axis=1)[chosen // actions] + (1 - epsilon) * (chosen == taken)
         mix = csr_array((share, (chosen, taken)), shape=(self.allowed.size, self.allowed.size))

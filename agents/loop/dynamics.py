@@ -11,7 +11,6 @@ from qtui.agents.loop.kernel import kernel
 from qtui.agents.loop.records import Outcome, Records
 from qtui.envs.world import Floats, Model, World
 
-_FEW_OUTCOMES = 16  # up to here, counting beats bisection
 _OUTCOME = np.dtype(
     [
         ("up_to", np.float64),  # the probability of this outcome and those before it
@@ -66,17 +65,8 @@ def transition(dynamics: Dynamics, step: int, state: int, action: int) -> Outcom
     which = 0
     if outcomes.shape[2] > 1:
         chance = uniform(draw(dynamics.outcome_key, step))
-        if outcomes.shape[2] > _FEW_OUTCOMES:
-            high = outcomes.shape[2] - 1
-            while which < high:
-                middle = (which + high) // 2
-                if outcomes[state, action, middle]["up_to"] < chance:
-                    which = middle + 1
-                else:
-                    high = middle
-        else:
-            for earlier in range(outcomes.shape[2] - 1):
-                which += 1 if outcomes[state, action, earlier]["up_to"] < chance else 0
+        for earlier in range(outcomes.shape[2] - 1):
+            which += 1 if outcomes[state, action, earlier]["up_to"] < chance else 0
     outcome = outcomes[state, action, which]
     reward = float(outcome["reward"])
     if outcome["spread"] > 0:

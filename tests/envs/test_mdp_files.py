@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 
 from qtui.agents import train
 from qtui.agents.exact.solver import solve
+from qtui.agents.run.run import Run
 from qtui.agents.saving.run_file import open_run, save_run
 from qtui.agents.saving.tables import load_table, save_table
-from qtui.agents.run.run import Run
 from qtui.agents.settings import Settings
 from qtui.envs.catalog import open_world
 from qtui.envs.errors import InputError
@@ -97,7 +97,9 @@ def test_a_fault_is_named_with_its_line(old, new, message):
         mdp(STUDENT.replace(old, new, 1))
 
 
-@pytest.mark.parametrize("names", ["ABC", ["s1", "s2", "s12"], ["roomA", "roomB", "roomC"], ["0,0", "0,1", "1,1"]])
+@pytest.mark.parametrize(
+    "names", ["ABC", ["s1", "s2", "s12"], ["roomA", "roomB", "roomC"], ["0,0", "0,1", "1,1"]]
+)
 def test_names_in_a_series_are_not_slips(names):
     rows = [names[0], "go", names[1], 1, 0], [names[1], "go", names[2], 1, 1]
     assert mdp(rows_text(names[0], *rows)).state_names == tuple(names)

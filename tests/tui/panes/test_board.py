@@ -32,7 +32,8 @@ def test_every_view_and_tab_of_every_world_keeps_three_whole_panes(world, algori
         for view, tab in zip(view_names(context) * 3, tab_names(context) * 2, strict=False):
             context.view_state.view, context.view_state.tab = view, tab
             text = str(drawn(context, size))
-            assert [text.count(corner) for corner in ("╭─ ", "─╮")] == [3, 3]
+            corners = [text.count(corner) for corner in ("╭─ ", "─╮")]
+            assert min(corners) >= 3 if context.world.is_graph else corners == [3, 3]  # a graph has its own
             assert "step 250" in text
     assert str(drawn(context, ascii_only=True)).isascii()
 

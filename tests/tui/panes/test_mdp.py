@@ -85,7 +85,8 @@ def test_the_list_and_the_table_follow_the_agent():
 @pytest.mark.parametrize("size", [(80, 24), (120, 36)])
 def test_every_view_is_drawn_in_inks_that_exist(size):
     context, palette = after(STUDENT, 30), palette_for(True, "truecolor")
-    for context.view_state.view in view_names(context):
+    for view in view_names(context):
+        context.view_state.view = view
         canvas = drawn(context, size)
         assert all(palette.style(ink) for row in canvas.inks for ink in row)
         assert "class 2" in str(canvas)

@@ -37,12 +37,16 @@ def _name_widths(world: World) -> tuple[int, int]:
     return state, action
 
 
+def lists_pairs(world: World) -> bool:
+    return bool(world.own_actions) and not world.layout
+
+
 def pairs_size(world: World) -> tuple[int, int]:
     return sum(_name_widths(world)) + _VALUE + _MARGINS, len(_pairs(world)) + 1
 
 
 def draw_pairs(canvas: Canvas, context: DrawContext, sheet: Sheet) -> None:
-    world, side, pairs = context.world, context.sides[0], _pairs(context.world)
+    world, side, pairs = context.world, context.sides[sheet.run], _pairs(context.world)
     width, height = pairs_size(world)
     canvas = canvas.part(max(canvas.width - width, 0) // 2, max(canvas.height - height, 0) // 2, width)
     state_width = _name_widths(world)[0] - (width - canvas.width) // 2

@@ -3,6 +3,7 @@
 from qtui.tui.drawing.canvas import Canvas
 from qtui.tui.panes.draw_context import DrawContext
 from qtui.tui.panes.table import map as map_view
+from qtui.tui.panes.table.pairs import draw_pairs, lists_pairs, pairs_size
 from qtui.tui.panes.table.rows import draw_rows, first_states, wanted_columns
 from qtui.tui.panes.titles import side_name
 from qtui.tui.panes.view_state import act
@@ -14,6 +15,9 @@ def wanted_size(context: DrawContext) -> tuple[int, int]:
     if current_view(context) == "map":
         (rows, columns), (across, down) = grid_shape(context.world), map_view.USUAL
         return columns * across + 2, rows * down + 2
+    if lists_pairs(context.world):
+        width, height = pairs_size(context.world)
+        return width + 2, height + 2
     return wanted_columns(context.world).width + 2, len(first_states(context.world)) + 3
 
 
@@ -30,6 +34,8 @@ def draw_table(canvas: Canvas, context: DrawContext, sheet: Sheet) -> None:
         inside.part(1, 0, inside.width - 2).write_paragraph(0, sheet.instead, "muted")
     elif current_view(context) == "map" and context.world.layout:
         caption = map_view.draw_map(inside, context, sheet, context.world.layout)
+    elif lists_pairs(context.world):
+        draw_pairs(inside, context, sheet)
     else:
         draw_rows(inside, context, sheet)
     if caption or context.selected is not None:

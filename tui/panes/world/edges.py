@@ -88,7 +88,7 @@ def edge_style(edge: Edge, best: Sequence[int], side: Side) -> EdgeStyle:
         and (edge.spread or move.reward == edge.reward)
     )
     greedy = any(action in best for action in edge.actions)
-    line = "trail" if taken else "accent" if greedy else "faint"
+    line = "updated" if taken else "accent" if greedy else "faint"
     if cells & side.written:
         return EdgeStyle(line, "updated", greedy, taken, "[]")
     if cells & side.read:

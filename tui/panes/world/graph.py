@@ -36,7 +36,7 @@ def _draw_node(box: Canvas, context: DrawContext, side: Side, sheet: Sheet, node
     world, state = context.world, node.state
     box.on_click(act("select", state))
     here, acts = state == side.agent, world.acts[state]
-    border = "trail" if here else "focus" if state == context.selected else "muted"
+    border = "updated" if here else "focus" if state == context.selected else "muted"
     top, bottom = ("╭╮", "╰╯") if acts else ("┌┐", "└┘")
     for y, ends in enumerate([top, *["││"] * (box.height - 2), bottom]):
         box.write(0, y, ("─" * (box.width - 2)).join(ends), border)

@@ -11,6 +11,7 @@ from qtui.tui.panes.view_state import act
 from qtui.tui.panes.views import Sheet
 from qtui.tui.panes.world.card import draw_card
 from qtui.tui.panes.world.grid import draw_grid
+from qtui.tui.panes.world.mdp import draw_mdp
 
 _EVENTS = {
     Event.GOAL: ("goal!", "good"),
@@ -39,6 +40,9 @@ def draw_world(canvas: Canvas, context: DrawContext, side: Side, sheet: Sheet) -
             (task, "muted"),
             (route.summary, colour),
         ]
+    elif context.world.is_graph:
+        view = "" if sheet.view == "values" else sheet.title
+        captions = [(view, "accent bold"), (draw_mdp(inside, context, side, sheet), "muted"), *captions]
     else:
         draw_card(inside, context, side)
     _write_captions(canvas, captions, colour)
