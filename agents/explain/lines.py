@@ -152,6 +152,13 @@ def other_writes(context: UpdateContext) -> Iterator[Mark]:
             yield Mark(state, action, weight)
 
 
+def replays(context: UpdateContext) -> Iterator[Mark]:
+    """The values that planning touched. One that it left as it was has no weight, and is not shown."""
+    if context.written > 1:
+        for state, action, old, new, _ in context.writes.tolist():
+            yield Mark(state, action, float(old != new))
+
+
 def held_pairs(context: UpdateContext) -> Iterator[Mark]:
     """Those in a memory of `Pairs`."""
     for state, action, *_ in context.memory.entries[: context.memory.size[0]][-LISTED_WRITES:].tolist():

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from qtui.agents.explain.lines import Line, UpdateContext, replays_line, target_line, update_line
+from qtui.agents.explain.lines import Line, UpdateContext, replays, replays_line, target_line, update_line
 from qtui.agents.loop.backup import Values
 from qtui.agents.loop.bootstraps import BEST
 from qtui.agents.loop.draws import Bits, below, draw
@@ -57,5 +57,6 @@ RULE = Rule(
     settings=("planning_steps",),
     memory="model",
     new_memory=new_memory,
+    marks=replays,
     chapter=Chapter.PLANNING,
 )

@@ -5,7 +5,16 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from qtui.agents.explain.lines import Line, Span, UpdateContext, line, replays_line, target_line, update_line
+from qtui.agents.explain.lines import (
+    Line,
+    Span,
+    UpdateContext,
+    line,
+    replays,
+    replays_line,
+    target_line,
+    update_line,
+)
 from qtui.agents.loop.backup import Values
 from qtui.agents.loop.bootstraps import BEST
 from qtui.agents.loop.draws import Bits, below, draw
@@ -74,5 +83,6 @@ RULE = Rule(
     settings=("planning_steps", "kappa"),
     memory="model",
     new_memory=new_memory,
+    marks=replays,
     chapter=Chapter.PLANNING,
 )

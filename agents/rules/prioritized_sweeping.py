@@ -4,7 +4,16 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from qtui.agents.explain.lines import Line, Span, UpdateContext, line, target_line, update_line, writes_line
+from qtui.agents.explain.lines import (
+    Line,
+    Span,
+    UpdateContext,
+    line,
+    replays,
+    target_line,
+    update_line,
+    writes_line,
+)
 from qtui.agents.loop.backup import Values
 from qtui.agents.loop.bootstraps import BEST
 from qtui.agents.loop.kernel import kernel
@@ -94,5 +103,6 @@ RULE = Rule(
     settings=("planning_steps", "theta"),
     memory="model",
     new_memory=new_queued_model,
+    marks=replays,
     chapter=Chapter.PLANNING,
 )

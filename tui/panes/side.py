@@ -70,7 +70,7 @@ class Side:
     @cached_property
     def held(self) -> dict[Cell, float]:
         """The cells that the rule has in hand, with their weights."""
-        return {(state, action): weight for state, action, weight in self.effects.held}
+        return {(state, action): weight for state, action, weight in self.effects.held if weight}
 
     @cached_property
     def focus(self) -> int:

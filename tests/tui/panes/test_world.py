@@ -109,3 +109,12 @@ def test_any_size_can_be_drawn_in_any_colours(world):
                 inks.update(*canvas.inks)
     for dark, depth in (True, "truecolor"), (False, "256"):
         assert all(palette_for(dark, depth).style(ink).bgcolor for ink in inks)
+
+
+def test_only_the_replays_that_changed_a_value_are_marked():
+    run = start("corridor", algorithm="dyna-q", planning_steps=50, initial_q=0)
+    for _ in range(4):
+        run.move(1)
+    assert not look_at(Debugger(run)).sides[0].held, "nothing has been paid, so no replay changes anything"
+    run.move(1)
+    assert set(look_at(Debugger(run)).sides[0].held) == {(state, 1) for state in range(5) if run.q[state, 1]}

@@ -51,7 +51,7 @@ def draw_fare(tile: Canvas, letter: str) -> None:
 def draw_ice(tile: Canvas, paper: str) -> None:
     """A glint in the upper right corner."""
     glint = "╱╱" if tile.width >= 7 else "╱"
-    write_over(tile, tile.width - len(glint) - (tile.width >= 9), 0, glint, f"in:{mixed(paper, 'ice', 35)}")
+    write_over(tile, tile.width - len(glint) - (tile.width >= 9), 0, glint, f"in:{mixed(paper, 'ice', 45)}")
 
 
 def _stand(tile: Canvas, arts: tuple[str, ...], along: float) -> None:
@@ -63,7 +63,7 @@ def _stand(tile: Canvas, arts: tuple[str, ...], along: float) -> None:
         :1
     ]
     picture = fitting[-1]
-    top = max((2 * tile.height - 1 - len(picture)) // 2, int(tile.height == 3))
+    top = max((2 * tile.height - 1 - len(picture)) // 2, int(tile.height > 2))
     paint(tile, round((tile.width - len(picture[0])) * along), top, picture)
 
 
@@ -99,6 +99,6 @@ def _hole(width: int, height: int, paper: str) -> Sprite:
             return ""
         if math.hypot(east / (1 - (1 - rim) * down / across), south / rim) > 1:
             return "rock0" if south > 0 else "rock1"
-        return "rock2" if math.hypot(east, south - 0.3) > rim and height > 6 else "abyss"
+        return "rock2" if math.hypot(east, south - 0.3) > rim and height > 12 else "abyss"
 
     return shaded_by(width, height, colour_at)

@@ -111,7 +111,7 @@ def _backdrop(
 ) -> Canvas:
     tile, (ground, letter, _) = Canvas(across, down, ascii_only=ascii_only, shaded=shaded), backdrop.terrain
     if has_pictures(tile, across, down):
-        paper = mixed(backdrop.paper, "ice", 9) if backdrop.icy and ground != "goal" else backdrop.paper
+        paper = mixed(backdrop.paper, "ice", 14) if backdrop.icy and ground != "goal" else backdrop.paper
         checked = mixed(paper, "text", 3) if backdrop.variant % 2 else paper
         tile.fill(" ", f"on:{checked}")
         if backdrop.icy and ground == "floor" and backdrop.variant % 2:
