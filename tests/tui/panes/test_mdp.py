@@ -30,6 +30,8 @@ def place_of(canvas, text):
 def arcs_in(canvas):
     """Each label of a graph, with the boxes that its arc leaves and enters, as a reader would follow them."""
     lines = str(canvas).split("\n")
+    right = lines[1].index("╮")
+    lines = [line[1:right] for line in lines]  # the world pane alone
     names = next(line for line in lines if re.search(r"│ *o? +s0 ", line))
     boxes = {x: found[1] for found in re.finditer(r"│[ o]*(s\d)[^│]*", names) for x in range(*found.span())}
     middle, arcs = lines.index(names), set()
