@@ -36,10 +36,7 @@ def defaults_for(world: World, algorithms: Iterable[str] = ()) -> tuple[Settings
     The settings' own `algorithm` is always Q-learning.
     """
     usual = _built_in(world) or _by_kind(world)
-    needs = [
-        _BY_RULE[name](usual, world) if name in _BY_RULE and not usual.suit_all else usual
-        for name in sorted(map(_nearest_built_in, algorithms))
-    ]
+    needs = [_needed_by(name, usual, world) for name in sorted(map(_nearest_built_in, algorithms))]
     chosen = max(needs, key=lambda need: (need.episodes, need is not usual), default=usual)
     if world.gamma is not None:
         chosen = chosen.changed(gamma=world.gamma)
@@ -52,6 +49,13 @@ def _nearest_built_in(algorithm: str) -> str:
     if algorithm not in USER_RULES:
         return algorithm
     return "sarsa" if USER_RULES[algorithm].chooses_first else "q-learning"
+
+
+def _needed_by(algorithm: str, usual: Defaults, world: World) -> Defaults:
+    if algorithm in _PREDICTING:
+        return _prediction(usual, world)
+    needed = _BY_RULE[algorithm](usual, world) if algorithm in _BY_RULE and not usual.suit_all else usual
+    return _with_small_bonus(needed, world) if algorithm == "dyna-q-plus" else needed
 
 
 def _alpha(start: float, floor: float) -> dict[str, Any]:
@@ -73,6 +77,7 @@ _LAKE = Defaults(_ANNEALED | {"gamma": 0.99}, 50_000)
 _LARGE_LAKE = Defaults(_ANNEALED | _alpha(0.1, 0.002) | {"gamma": 0.997}, 150_000)
 _CLIFF = Defaults({"alpha": 0.5, "gamma": 0.95, "epsilon": 0.1}, 500)
 _SLIPPERY_CLIFF = Defaults(_ANNEALED | {"gamma": 0.99, "epsilon": 0.3}, 20_000, suit_all=True)
+_MAZE = Defaults({"alpha": 0.5, "gamma": 0.95, "epsilon": 0.5}, 5_000)
 _FOUR_BY_THREE = Defaults(_ANNEALED | {"gamma": 1.0}, 20_000, suit_all=True)
 _BIAS = Defaults({"alpha": 0.1, "gamma": 1.0}, 300, suit_all=True)
 _BLACKJACK = Defaults(_ANNEALED | {"gamma": 1.0}, 50_000, suit_all=True)
@@ -86,7 +91,9 @@ _BUILT_IN: dict[tuple[str, int], tuple[Defaults | None, Defaults | None]] = {
     ("cliffwalking", 48): (_CLIFF, _SLIPPERY_CLIFF),
     ("cliffwalking-slippery", 48): (_CLIFF, _SLIPPERY_CLIFF),
     ("windy", 70): (Defaults({"alpha": 0.5, "gamma": 1.0, "epsilon": 0.1}, 500), None),
-    ("maze", 54): (Defaults({"alpha": 0.5, "gamma": 0.95, "epsilon": 0.5}, 5_000), None),
+    ("maze", 54): (_MAZE, None),
+    ("blocking-maze", 54): (_MAZE, None),
+    ("shortcut-maze", 54): (_MAZE, None),
     ("four-by-three", 12): (_FOUR_BY_THREE, _FOUR_BY_THREE),
     ("maximization-bias", 3): (_BIAS, _BIAS),
     ("taxi", 500): (Defaults({"alpha": 0.5, "gamma": 0.99, "epsilon": 0.3}, 20_000), None),
@@ -209,6 +216,17 @@ def _dyna_q(usual: Defaults, world: World) -> Defaults:
     return usual.changed(400_000, **tiny, initial_q=_best_reward(world))
 
 
+def _with_small_bonus(usual: Defaults, world: World) -> Defaults:
+    """Dyna-Q+ is paid at every step of a detour, which must not come to more than the goal is worth."""
+    return usual.changed(kappa=0.0001 if world.change else 1e-8)
+
+
+def _prediction(usual: Defaults, world: World) -> Defaults:
+    """V is a mean, so α has to fall until the noise averages out. Optimism would only be an error."""
+    settings = _alpha(0.1, 0.0005) | {"gamma": usual.settings["gamma"]}
+    return Defaults(settings, _by_size(world, 100, least=20_000))
+
+
 def _by_size(world: World, each: int, least: int) -> int:
     """So many episodes for each state, within what takes a few seconds."""
     return min(max(least, each * world.shape[0]), 250_000)
@@ -232,4 +250,7 @@ _BY_RULE: dict[str, Callable[[Defaults, World], Defaults]] = {
     "q-lambda": _small_steps,
     "monte-carlo": _monte_carlo,
     "dyna-q": _dyna_q,
+    "dyna-q-plus": _dyna_q,
+    "prioritized-sweeping": _dyna_q,
 }
+_PREDICTING = "td-0", "td-lambda", "mc-prediction"

@@ -30,6 +30,19 @@ def _maze(algorithm: str, chapter: Chapter, text: str, **settings: Any) -> Prese
     return Preset("maze", 30, shared | settings, text, chapter=chapter)
 
 
+def _walk(
+    algorithm: str, alpha: float, text: str, states: int = 5, episodes: int = 100, **more: Any
+) -> Preset:
+    settings = {"algorithm": algorithm, "alpha": alpha, "gamma": 1, "initial_q": 0.5}
+    return Preset("random-walk", episodes, settings, text, {"states": states}, **more)
+
+
+def _changing_maze(world: str, episodes: int, text: str) -> Preset:
+    settings = {"algorithm": "dyna-q-plus", "alpha": 1, "gamma": 0.95, "epsilon": 0.1, "max_steps": 0}
+    settings |= {"planning_steps": 50, "kappa": 0.001}
+    return Preset(world, episodes, settings, text, rival={"algorithm": "dyna-q"}, chapter=Chapter.PLANNING)
+
+
 def _planned(world: str, algorithm: str, text: str, **more: Any) -> Preset:
     """A planner runs until it converges, so the episodes, α and ε are for a learner in its place."""
     settings = {"algorithm": algorithm, "alpha": 0.1, "epsilon": 0.3}
@@ -196,5 +209,49 @@ PRESETS = {
         "Once the goal is found, 50 replays a step spread its value through the maze. Episodes fall below 30 "
         "steps by about the 3rd, and without planning by about the 24th.",
         planning_steps=50,
+    ),
+    "maze-prioritized": _maze(
+        "prioritized-sweeping",
+        Chapter.PLANNING,
+        "Nothing is updated until the goal is found. Then the queue works backwards from it, and spends no "
+        "replay on a value that would not change.",
+        planning_steps=5,
+        alpha=1,
+    ),
+    "blocking-duel": _changing_maze(
+        "blocking-maze",
+        150,
+        "At step 1,000 the gap moves to the left. Both run into the new wall, and the bonus for what is long "
+        "untried usually sends Dyna-Q+ round it sooner.",
+    ),
+    "shortcut-duel": _changing_maze(
+        "shortcut-maze",
+        400,
+        "At step 3,000 a gap opens on the right. Dyna-Q+ goes back to look and finds it, while Dyna-Q trusts "
+        "its model and keeps the long way.",
+    ),
+    "walk-td": _walk(
+        "td-0",
+        0.1,
+        "The first episode changes only the state that it ends from. Then the values spread out towards 1/6 "
+        "to 5/6, and keep wavering because α is constant.",
+    ),
+    "walk-monte-carlo": _walk(
+        "mc-prediction",
+        0.02,
+        "Monte Carlo waits for the end, and moves every state visited towards the same 0 or 1. TD(0), beside "
+        "it on the same walks, usually gets closer.",
+        rival={"algorithm": "td-0", "alpha": 0.05},
+        chapter=Chapter.MONTE_CARLO,
+    ),
+    "walk-td-lambda": _walk(
+        "td-lambda",
+        0.1,
+        "With 19 states, TD(0) takes many episodes to carry news to the middle. Traces move the whole "
+        "trail at once, so 20 episodes leave far less error.",
+        states=19,
+        episodes=20,
+        rival={"algorithm": "td-0"},
+        chapter=Chapter.TRACES,
     ),
 }

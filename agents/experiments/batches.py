@@ -11,6 +11,7 @@ from qtui.agents.exact.totals import discounted_total
 from qtui.agents.experiments.driver import learn
 from qtui.agents.experiments.plan import VALUED_RUNS, Plan
 from qtui.agents.experiments.results import SCORES, VALUE, Summary, return_scores, summarise
+from qtui.agents.loop.episode_stats import STEPS
 from qtui.envs.world import Bools, Floats, World
 
 _ROUNDS = 32  # at least, so that the cores finish together and the bands are seen to tighten
@@ -50,12 +51,15 @@ def work(plan: Plan, batch: Batch, stop: Bools) -> BatchResult:
     scores = np.full((len(runs), SCORES), np.nan)
     if stop[0]:
         return BatchResult(variant, scores, None)
-    valued = len(range(runs.start, min(runs.stop, VALUED_RUNS))) if plan.world.model else 0
+    valued = (
+        len(range(runs.start, min(runs.stop, VALUED_RUNS))) if plan.world.model and plan.acts_on_values else 0
+    )
     curves, tables = learn(plan, variant, runs, valued, stop)
     finished = scores[: len(curves)]
     finished[:, :VALUE] = return_scores(plan, curves)
-    for row, q in zip(finished, tables, strict=False):
-        row[VALUE:] = _policy_scores(plan.world, q, plan.variants[variant].gamma)
+    for row, curve, q in zip(finished, curves, tables, strict=False):
+        world = plan.world.at(int(curve[:, STEPS].sum())) if plan.world.change else plan.world
+        row[VALUE:] = _policy_scores(world, q, plan.variants[variant].gamma)
     return BatchResult(
         variant, scores, summarise(plan, runs.start, curves, finished) if len(curves) else None
     )

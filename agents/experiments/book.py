@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from qtui.agents.experiments.charts import MOST_LINES, Chart, curve_chart, sweep_lines
-from qtui.agents.experiments.results import FINAL, Results, stretches
+from qtui.agents.experiments.results import FINAL, MEASURED, Results, stretches
 from qtui.agents.loop.episode_stats import STEPS
 
 Charting = Callable[[Sequence[Results], int], list[Chart]]  # from each plan's results, with so many points
@@ -24,6 +24,8 @@ class Figure:
     episodes: int
     charts: Charting
     long_run: tuple[int, int] | None = None  # the runs and episodes of a second experiment
+    by_step: bool = False  # `episodes` counts steps
+    variants: Sequence[Mapping[str, Any]] = ()  # settings that go together, unless the user gives their own
 
 
 def _episodes_by_step(parts: Sequence[Results], points: int) -> list[Chart]:
@@ -69,9 +71,34 @@ def _steps_after_the_first(parts: Sequence[Results], points: int) -> list[Chart]
     return [replace(chart, lines=lines)]
 
 
+def measured_chart(parts: Sequence[Results], points: int) -> list[Chart]:
+    chart = curve_chart(parts[0], points, MEASURED)
+    top = max((float(np.nanmax(line.y + np.nan_to_num(line.margin))) for line in chart.lines), default=0.0)
+    return [replace(chart, y_range=(0, 1.05 * top) if top > 0 else None)]
+
+
+def _changing_maze(title: str, world: str, steps: int, **settings: Any) -> Figure:
+    shared = {"algorithm": "dyna-q-plus,dyna-q", "alpha": 1, "gamma": 0.95, "epsilon": 0.1, "max_steps": 0}
+    return Figure(
+        title, world, {"initial_q": 0} | shared | settings, 100, steps, measured_chart, by_step=True
+    )
+
+
 _UNDISCOUNTED = {"gamma": 1, "epsilon": 0.1, "max_steps": 0}
 
 BOOK = {
+    "example-6.2": Figure(
+        "Example 6.2: TD(0) against Monte Carlo on the random walk",
+        "random-walk",
+        {"gamma": 1, "initial_q": 0.5, "max_steps": 0},
+        1000,
+        100,
+        measured_chart,
+        variants=[
+            {"algorithm": "td-0", "alpha": "0.05,0.1,0.15"},
+            {"algorithm": "mc-prediction", "alpha": "0.01,0.02,0.04"},
+        ],
+    ),
     "example-6.5": Figure(
         "Example 6.5: Sarsa in the windy gridworld",
         "windy",
@@ -113,5 +140,11 @@ BOOK = {
         30,
         50,
         _steps_after_the_first,
+    ),
+    "figure-8.4": _changing_maze(
+        "Figure 8.4: Dyna-Q+ when the way is blocked", "blocking-maze", 3000, planning_steps=50, kappa=0.001
+    ),
+    "figure-8.5": _changing_maze(
+        "Figure 8.5: Dyna-Q+ when a shortcut opens", "shortcut-maze", 6000, planning_steps=50, kappa=0.001
     ),
 }

@@ -8,7 +8,17 @@ import numpy as np
 
 from qtui.agents.experiments.moments import Moments
 from qtui.agents.experiments.plan import COARSE
-from qtui.agents.experiments.results import EARLY, FINAL, LENGTH, VALUE, Results, stretches
+from qtui.agents.experiments.results import (
+    EARLY,
+    FINAL,
+    LENGTH,
+    MEASURE,
+    MEASURED,
+    VALUE,
+    Results,
+    sense,
+    stretches,
+)
 from qtui.agents.loop.episode_stats import RETURN, STEPS
 from qtui.agents.settings import declared
 from qtui.envs.world import Floats
@@ -57,18 +67,23 @@ def returns_are_flat(results: Results) -> bool:
 
 
 def returns_scored(results: Results) -> list[int]:
+    if results.plan.measured:
+        return [MEASURE]
     return [FINAL] if results.plan.window == results.plan.episodes else [EARLY, FINAL]
 
 
 def informative_scores(results: Results) -> list[int]:
     """The scores to plot and to judge."""
-    scores = [LENGTH] if returns_are_flat(results) else returns_scored(results)
-    return [*scores, VALUE] if results.plan.world.model else scores
+    plan = results.plan
+    scores = [LENGTH] if not plan.measured and returns_are_flat(results) else returns_scored(results)
+    return [*scores, VALUE] if plan.world.model and plan.acts_on_values else scores
 
 
 def plotted(results: Results) -> list[int]:
     """The variants that get a curve, in the order of their colours."""
-    ranked = sorted(results.summaries, key=lambda variant: -float(results.score(variant, FINAL).mean))
+    score = returns_scored(results)[-1]
+    sign = sense(results.plan, score)
+    ranked = sorted(results.summaries, key=lambda variant: -sign * float(results.score(variant, score).mean))
     return sorted(ranked[:MOST_LINES])
 
 
@@ -81,10 +96,19 @@ def curve_chart(results: Results, points: int, quantity: int = RETURN) -> Chart:
         lines.append(
             ChartLine(plan.label(variant), starts + (lengths + 1) / 2, curve.mean, curve.margin(), colour)
         )
-    notes = [f"the {MOST_LINES} with the best final return"] if len(results.summaries) > MOST_LINES else []
-    notes += [f"means of {stride:,} episodes"] if stride > 1 else []
-    y_label = "steps per episode" if quantity == STEPS else "return"
-    return Chart("episode", y_label, lines, note="; ".join(notes), x_range=(1, max(plan.episodes, 2)))
+    ranked_by = score_title(results, returns_scored(results)[-1])
+    notes = [f"the {MOST_LINES} with the best {ranked_by}"] if len(results.summaries) > MOST_LINES else []
+    notes += [f"means of {stride:,} {plan.unit}s"] if stride > 1 and not plan.by_step else []
+    notes += [f"the walls change at step {plan.world.change.step:,}"] if plan.world.change else []
+    measured = "cumulative reward" if plan.by_step else "RMS error"
+    y_label = {RETURN: "return", STEPS: "steps per episode", MEASURED: measured}[quantity]
+    return Chart(
+        "time steps" if plan.by_step else plan.unit,
+        y_label,
+        lines,
+        note="; ".join(notes),
+        x_range=(1, max(plan.episodes, 2)),
+    )
 
 
 def _past_the_start(chart: Chart) -> Chart:
@@ -118,6 +142,8 @@ def sweep_lines(results: Results, setting: str, score: int) -> list[ChartLine]:
 
 def score_title(results: Results, score: int) -> str:
     plan = results.plan
+    if score == MEASURE:
+        return "total reward" if plan.by_step else "final error"
     if score in (LENGTH, VALUE):
         return "steps per episode" if score == LENGTH else "greedy value"
     if plan.window == plan.episodes:
@@ -148,6 +174,8 @@ def usual_charts(parts: Sequence[Results], points: int) -> list[Chart]:
     )
     if sweeps and len(results.plan.variants) > MOST_LINES:
         return sweeps
+    if results.plan.measured:
+        return [curve_chart(results, points, MEASURED), *sweeps]
     # Coarse in a picture too: single episodes are so noisy that the lines would hide each other.
     curves = curve_chart(results, min(points, COARSE), STEPS if returns_are_flat(results) else RETURN)
     return [_past_the_start(curves), *sweeps]

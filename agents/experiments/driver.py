@@ -2,14 +2,16 @@
 
 from collections.abc import Callable, Sequence
 from functools import cache
-from time import perf_counter
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from qtui.agents.algorithms import RULES
+from qtui.agents.experiments.measures import exact_values
+from qtui.agents.experiments.one_by_one import one_by_one
 from qtui.agents.experiments.plan import Plan
+from qtui.agents.experiments.results import MEASURED
 from qtui.agents.loop import compiler
 from qtui.agents.loop.draws import CHOICES, OUTCOMES, RULE, STARTS, stream
 from qtui.agents.loop.dynamics import Dynamics, begin, dynamics_of
@@ -25,11 +27,10 @@ from qtui.agents.loop.records import (
     Records,
     Table,
 )
+from qtui.agents.loop.rms_error import rms_error
 from qtui.agents.loop.steps import Loop
-from qtui.agents.run.env_replay import EnvReplay
-from qtui.agents.run.learner import Learner, first_snapshot, hyperparameters_of, loop_for
-from qtui.agents.run.slicer import Slicer
-from qtui.envs.errors import InputError
+from qtui.agents.run.learner import first_snapshot, hyperparameters_of, loop_for
+from qtui.agents.run.sweeper import plans
 from qtui.envs.world import Bools, Floats
 
 Words = NDArray[np.uint64]
@@ -41,26 +42,34 @@ class Job(NamedTuple):
     """The arrays that the compiled driver reads and fills for one batch."""
 
     first_seed: int
-    curves: Floats  # to fill: [run, episode, RETURN or STEPS]
+    curves: Floats  # to fill: [run, episode, RETURN, STEPS or MEASURED]
     tables: Floats  # to fill: the final tables of the first runs
     stop: Bools  # one flag, which another thread may raise
     state: Words  # the memory behind the table and the rule's own arrays
     fresh: Words  # what it holds at step 0
     no_records: Records
+    exact: Floats  # by state, to measure the error by; empty if none is wanted
 
 
 def learn(plan: Plan, variant: int, runs: range, tables: int, stop: Bools) -> tuple[Floats, Floats]:
     """The curves of the `runs` that finish before `stop` is raised, and the first so many final tables."""
     world, settings = plan.world, plan.run(variant, runs.start)
-    if world.model is None or world.change or not RULES[settings.algorithm].built_in:
-        return _one_by_one(plan, variant, runs, tables, stop)
+    if (
+        world.model is None
+        or world.change
+        or plan.by_step
+        or plans(settings)
+        or not RULES[settings.algorithm].built_in
+    ):
+        return one_by_one(plan, variant, runs, tables, stop)
     first = first_snapshot(world, settings, plan.q)
     state, arrays = _packed([*first.table, *first.memory])
     table, memory = Table(*arrays[: len(first.table)]), type(first.memory)(*arrays[len(first.table) :])
+    exact = exact_values(world, settings) if plan.of_error else np.zeros(0)
+    curves = np.zeros((len(runs), plan.episodes, 2 + plan.measured))
     job = Job(
-        settings.seed, np.zeros((len(runs), plan.episodes, 2)), np.zeros((tables, *world.shape)),
-        stop, state, state.copy(), NO_RECORDS,
-    )  # fmt: skip
+        settings.seed, curves, np.zeros((tables, *world.shape)), stop, state, state.copy(), NO_RECORDS, exact
+    )
     arguments = (
         dynamics_of(world, settings.seed),
         table,
@@ -73,29 +82,6 @@ def learn(plan: Plan, variant: int, runs: range, tables: int, stop: Bools) -> tu
     with np.errstate(all="ignore"):
         finished = compiler.compiled(_driver_for(loop), arguments)(*arguments)
     return job.curves[:finished], job.tables[:finished]
-
-
-def _one_by_one(plan: Plan, variant: int, runs: range, tables: int, stop: Bools) -> tuple[Floats, Floats]:
-    """For a live or changing world, or a user's rule, which need Python between slices."""
-    curves, finals = np.zeros((len(runs), plan.episodes, 2)), np.zeros((tables, *plan.world.shape))
-    slicer = Slicer()
-    for index, k in enumerate(runs):
-        settings = plan.run(variant, k)
-        env_replay = None if plan.world.model else EnvReplay(plan.world, settings.seed)
-        learner = Learner(first_snapshot(plan.world, settings, plan.q, env_replay), env_replay)
-        learner.stats = learner.stats._replace(sums=curves[index])  # a bucket for each episode
-        learner.compile(wait=True)
-        while learner.cursor.episodes < plan.episodes:
-            if stop[0]:
-                return curves[:index], finals[:index]
-            step, began = learner.cursor.step, perf_counter()
-            try:
-                learner.advance(LoopRequest(step + slicer.size_for(0), plan.episodes, NONE, NO_RECORDS, 0, 0))
-            except InputError as error:
-                raise InputError(f"With seed {settings.seed}: {error}") from error
-            slicer.took(learner.cursor.step - step, perf_counter() - began)
-        curves[index], finals[index : index + 1] = learner.stats.sums, learner.table.q
-    return curves, finals
 
 
 def _packed(arrays: Sequence[NDArray[Any]]) -> tuple[Words, list[Any]]:
@@ -126,8 +112,11 @@ def _driver_for(loop: Loop) -> Callable[..., int]:
             while cursor.episodes < episodes:
                 if job.stop[0]:
                     return run
-                request = LoopRequest(cursor.step + _SLICE, episodes, NONE, job.no_records, 0, 0)
+                until = cursor.episodes + 1 if len(job.exact) else episodes
+                request = LoopRequest(cursor.step + _SLICE, until, NONE, job.no_records, 0, 0)
                 cursor, _update = loop(world, table, memory, stats, seeded, cursor, request)
+                if len(job.exact):
+                    job.curves[run, until - 1, MEASURED] = rms_error(table.q, job.exact)
             if run < len(job.tables):
                 for row in range(len(table.q)):
                     _copy(table.q[row], job.tables[run, row])

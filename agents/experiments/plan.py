@@ -10,19 +10,24 @@ from typing import Any
 
 import msgspec
 
-from qtui.agents.algorithms import RULES
+from qtui.agents.algorithms import PLANNERS, RULES, predicts
+from qtui.agents.experiments.measures import exact_values
 from qtui.agents.run.duel import other_algorithm
+from qtui.agents.run.sweeper import check_settings, plans
 from qtui.agents.settings import LARGEST, Settings, declared, parse, shown
 from qtui.agents.used_settings import is_used, users_of
-from qtui.envs.errors import InputError
+from qtui.envs.errors import InputError, unknown
 from qtui.envs.world import Floats, World
 
 MOST_VARIANTS = 200
 MOST_RUNS = 100_000_000
 MOST_EPISODES = 10_000_000
 MOST_ROWS = 5_000_000  # variants × episodes, when every episode is kept
+USUAL_SWEEPS = 100
 VALUED_RUNS = 1000  # solving a final policy can take as long as learning it, so later runs skip that
 COARSE, FINE = 100, 500  # points in a curve: for a terminal, and for a picture
+
+MEASURES = "return", "error"
 
 Lists = Mapping[str, Sequence[Any]]
 
@@ -34,22 +39,59 @@ class Plan:
     world: World
     variants: tuple[Settings, ...]
     runs: int  # of each variant
-    episodes: int
+    episodes: int  # of each run; or its steps, if it goes `by_step`
     whole: bool = False  # early and final return both cover all the episodes
     every_episode: bool = False  # keep the curves in full as well
     q: Floats | None = None  # the table to start from
+    measure: str = ""  # one of MEASURES; empty for whichever suits the algorithms
+    by_step: bool = False  # the curve is the reward so far, after each step
 
     def __post_init__(self) -> None:
-        for name, count, most in (("runs", self.runs, MOST_RUNS), ("episodes", self.episodes, MOST_EPISODES)):
+        for name, count, most in (
+            ("runs", self.runs, MOST_RUNS),
+            (f"{self.unit}s", self.episodes, MOST_EPISODES),
+        ):
             if not 1 <= count <= most:
                 raise InputError(f"{name} must be from 1 to {most:,}, not {count:,}.")
         if max(variant.seed for variant in self.variants) + self.runs - 1 > LARGEST:
             raise InputError(f"The last run's seed would be above {LARGEST:g}. Use a smaller seed.")
         if self.every_episode and (rows := len(self.variants) * self.episodes) > MOST_ROWS:
             raise InputError(
-                f"That is {rows:,} rows, one for each variant and episode, and the limit is {MOST_ROWS:,}. "
-                "Use fewer of either, or do without the CSV file."
+                f"That is {rows:,} rows, one for each variant and {self.unit}, "
+                f"and the limit is {MOST_ROWS:,}. Use fewer of either, or do without the CSV file."
             )
+        if self.measure and self.measure not in MEASURES:
+            raise unknown("measure", self.measure, MEASURES)
+        if any(map(plans, self.variants)) and not self.of_error:
+            raise InputError("A planner earns no rewards. Compare it by --measure error, sweep by sweep.")
+        if self.by_step and self.of_error:
+            raise InputError("The error is measured after each episode. Give episodes rather than steps.")
+        for variant in self.variants:
+            check_settings(self.world, variant)
+            if self.of_error:
+                exact_values(self.world, variant)
+
+    @cached_property
+    def acts_on_values(self) -> bool:
+        """Whether every variant has an agent that seeks a better policy, so that returns show learning."""
+        return not any(predicts(variant) or plans(variant) for variant in self.variants)
+
+    @property
+    def of_error(self) -> bool:
+        """Whether the curve is the error in V."""
+        if self.measure or self.by_step:
+            return self.measure == "error"
+        return bool(self.world.model) and not self.acts_on_values
+
+    @property
+    def measured(self) -> bool:
+        """Whether its curves have a third quantity, MEASURED: the error, or the reward so far."""
+        return self.of_error or self.by_step
+
+    @property
+    def unit(self) -> str:
+        """What `episodes` counts."""
+        return "step" if self.by_step else "sweep" if all(map(plans, self.variants)) else "episode"
 
     @property
     def window(self) -> int:
@@ -124,6 +166,17 @@ def parse_list(name: str, given: Any) -> list[Any]:
     return list(
         dict.fromkeys(parse(name, item) for item in (given if isinstance(given, Iterable) else [given]))
     )
+
+
+def usual_length(world: World, episodes: int, algorithms: Sequence[str]) -> tuple[int, bool]:
+    """How long runs are unless the user says, and whether that is in steps, as where walls change at one."""
+    if all(algorithm in PLANNERS for algorithm in algorithms):
+        return USUAL_SWEEPS, False
+    if world.change and all(
+        RULES[name].heads_for != "fixed policy" and name not in PLANNERS for name in algorithms
+    ):
+        return min(3 * world.change.step, MOST_EPISODES), True
+    return min(episodes, MOST_EPISODES), False
 
 
 def decaying_over(episodes: int, settings: Settings) -> Settings:

@@ -11,12 +11,14 @@ from qtui.agents.experiments.plan import Plan
 from qtui.agents.loop.episode_stats import RETURN, STEPS
 from qtui.envs.world import Floats, Ints
 
-# A run's scores: mean return over its first and its last episodes, mean steps an episode, and, of its
-# final greedy policy, the exact value, whether it loops, and whether the value is infinite.
-EARLY, FINAL, LENGTH, VALUE, LOOPS, INFINITE = range(6)
-SCORES = 6
-# What is compared seed by seed: the first four scores, and which variant's value is the higher.
-VALUE_SIGN = 4
+# A run's scores: mean return over its first and its last episodes, mean steps an episode, the last
+# MEASURED, and, of its final greedy policy, the exact value, whether it loops, and whether that is infinite.
+EARLY, FINAL, LENGTH, MEASURE, VALUE, LOOPS, INFINITE = range(7)
+SCORES = 7
+# What is compared seed by seed: the first five scores, and which variant's value is the higher.
+VALUE_SIGN = 5
+
+MEASURED = 2  # a curve's quantity after RETURN and STEPS, if the plan has one
 
 _ROUNDING = 1e-9
 
@@ -27,11 +29,12 @@ class Extreme(NamedTuple):
     final_return: float
     steps: float  # an episode
     k: int
+    gain: float = 0.0  # the reward in all, or minus the error, if the plan measures one of them
 
     @property
-    def merit(self) -> tuple[float, float]:
+    def merit(self) -> tuple[float, float, float]:
         """Steps settle a tie, as in a maze where every episode earns the same."""
-        return self.final_return, -self.steps
+        return self.gain, self.final_return, -self.steps
 
 
 class Summary(NamedTuple):
@@ -54,9 +57,15 @@ class Summary(NamedTuple):
 
 
 def return_scores(plan: Plan, curves: Floats) -> Floats:
-    """EARLY, FINAL and LENGTH by run."""
+    """EARLY, FINAL, LENGTH and MEASURE by run."""
     parts = curves[:, : plan.window, RETURN], curves[:, -plan.window :, RETURN], curves[:, :, STEPS]
-    return np.stack([part.mean(axis=1) for part in parts], axis=1)
+    last = curves[:, -1, MEASURED] if plan.measured else np.zeros(len(curves))
+    return np.stack([*(part.mean(axis=1) for part in parts), last], axis=1)
+
+
+def sense(plan: Plan, score: int) -> int:
+    """1 if more of this score is better, and -1 if less is."""
+    return -1 if score == LENGTH or (score == MEASURE and plan.of_error) else 1
 
 
 def summarise(plan: Plan, first: int, curves: Floats, scores: Floats) -> Summary:
@@ -67,8 +76,9 @@ def summarise(plan: Plan, first: int, curves: Floats, scores: Floats) -> Summary
         points = curves if stride == 1 else np.add.reduceat(curves, starts, axis=1) / lengths[:, None]
         thinned[stride] = Moments.of(points)
     final, steps = scores[:, FINAL], scores[:, LENGTH]
-    ends = np.lexsort((-steps, final))[0], np.lexsort((steps, -final))[0]
-    worst, best = (Extreme(float(final[k]), float(steps[k]), first + int(k)) for k in ends)
+    gain = sense(plan, MEASURE) * scores[:, MEASURE]
+    ends = np.lexsort((-steps, final, gain))[0], np.lexsort((steps, -final, -gain))[0]
+    worst, best = (Extreme(float(final[k]), float(steps[k]), first + int(k), float(gain[k])) for k in ends)
     return Summary(len(curves), Moments.of(scores), thinned, worst, best)
 
 

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from qtui.agents.defaults import defaults_for
-from qtui.agents.experiments.book import BOOK, Charting
+from qtui.agents.experiments.book import BOOK, Charting, measured_chart
 from qtui.agents.experiments.charts import usual_charts
 from qtui.agents.experiments.experiment import Experiment
-from qtui.agents.experiments.plan import Plan, decaying_over, duel, parse_list, variants_of
+from qtui.agents.experiments.plan import Plan, decaying_over, duel, parse_list, usual_length, variants_of
 from qtui.agents.experiments.results import Results
 from qtui.agents.presets import PRESETS
 from qtui.agents.saving.policy_files import read_policy
@@ -40,6 +40,8 @@ def set_up_study(
     changes: Mapping[str, Any] | None = None,
     runs: Any = None,
     episodes: Any = None,
+    steps: Any = None,
+    measure: str | None = None,
 ) -> Study:
     """The study that these options ask for.
 
@@ -67,27 +69,45 @@ def set_up_study(
             typed.split(",") if isinstance(typed, str) else typed if isinstance(typed, list) else [typed]
         )
         given["policy"] = [read_policy(policy, setup.world) for policy in several]
-    lists = {name: parse_list(name, values) for name, values in given.items()}
-    if "algorithm" not in lists and all(len(values) == 1 for values in lists.values()):
-        lists |= duel(setup.settings)
-    base, needed = setup.settings, figure.episodes if figure else setup.episodes
-    if not preset:
-        base, needed = defaults_for(setup.world, lists.get("algorithm", ()))
-    episodes = parse_count("episodes", needed if episodes is None else episodes)
+    groups = [_lists({**own, **given}) for own in (figure and figure.variants) or [{}]]
+    if "algorithm" not in groups[0] and all(len(values) == 1 for values in groups[0].values()):
+        groups[0] |= duel(setup.settings)
+    algorithms = [name for lists in groups for name in lists.get("algorithm", [setup.settings.algorithm])]
+    base, needed = (setup.settings, setup.episodes) if preset else defaults_for(setup.world, algorithms)
+    if episodes is not None and steps is not None:
+        raise InputError("Give either episodes or steps, not both.")
+    if steps is not None:
+        length, by_step = parse_count("steps", steps), True
+    elif episodes is not None:
+        length, by_step = parse_count("episodes", episodes), False
+    elif figure:
+        length, by_step = figure.episodes, figure.by_step
+    else:
+        length, by_step = usual_length(setup.world, needed, algorithms)
+    if measure and steps is None and by_step:
+        length, by_step = setup.episodes, False
+    base = base if by_step else decaying_over(length, base)
     usual = figure.runs if figure else usual_runs(setup.world)
     plan = Plan(
         setup.world,
-        variants_of(decaying_over(episodes, base), lists),
+        tuple(dict.fromkeys(variant for lists in groups for variant in variants_of(base, lists))),
         parse_count("runs", usual if runs is None else runs),
-        episodes,
+        length,
         whole=bool(figure and figure.long_run),
+        measure=(measure or "").strip().lower(),
+        by_step=by_step,
     )
     if not figure:
         return Study(setup.world.title, (plan,), usual_charts)
     plans: tuple[Plan, ...] = (plan,)
     if figure.long_run:
         plans += (replace(plan, runs=min(plan.runs, figure.long_run[0]), episodes=figure.long_run[1]),)
-    return Study(figure.title, plans, figure.charts)
+    as_in_the_book = plan.measured == (figure.charts is measured_chart)
+    return Study(figure.title, plans, figure.charts if as_in_the_book else usual_charts)
+
+
+def _lists(given: Mapping[str, Any]) -> dict[str, list[Any]]:
+    return {name: parse_list(name, values) for name, values in given.items()}
 
 
 def usual_runs(world: World) -> int:
@@ -99,11 +119,15 @@ def compare(
     *,
     runs: int | None = None,
     episodes: int | None = None,
+    steps: int | None = None,
+    measure: str | None = None,
     jobs: int | None = None,
     preset: str | None = None,
     options: Mapping[str, Any] | None = None,
     **settings: Any,
 ) -> Results:
     """`qtui compare` from Python. Of a figure with a long run as well, only the first part."""
-    plan = set_up_study(world, preset, options, with_rules_loaded(settings), runs, episodes).plans[0]
+    plan = set_up_study(
+        world, preset, options, with_rules_loaded(settings), runs, episodes, steps, measure
+    ).plans[0]
     return Experiment([replace(plan, every_episode=True)], jobs).finish()[0]

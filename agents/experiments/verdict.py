@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from qtui.agents.experiments.moments import RISK
-from qtui.agents.experiments.results import INFINITE, LENGTH, VALUE, VALUE_SIGN, Results
+from qtui.agents.experiments.results import INFINITE, VALUE, VALUE_SIGN, Results, sense
 
 # In fewer, a fair coin could well win them all, and would show no spread to warn of it.
 FEWEST_RUNS = 10
@@ -46,7 +46,7 @@ def _judge(results: Results, variants: list[int], score: int, risk: float) -> Ra
     if score == VALUE and any(results.score(variant, INFINITE).mean > 0 for variant in variants):
         score = VALUE_SIGN
     gaps = results.gaps.at(slice(None), slice(None), score)
-    leads = gaps.centre * (-1 if score == LENGTH else 1)
+    leads = gaps.centre * sense(results.plan, score)
     first, *others = sorted(variants, key=lambda variant: -leads[variant, variants].sum())
     margins, samples = gaps.at(first).margin(risk), gaps.samples[first]
     beaten = (leads[first] > margins) & (samples >= FEWEST_RUNS)

@@ -24,6 +24,15 @@ from qtui.envs.world import Floats, World
 _COMPARED = 4096  # steps at a time
 _LONG_JOB = 20_000  # steps, past which compiling pays
 
+_RIVALS = {
+    "q-learning": "sarsa",
+    "td-0": "mc-prediction",
+    "td-lambda": "td-0",
+    "mc-prediction": "td-0",
+    "dyna-q-plus": "dyna-q",
+    "prioritized-sweeping": "dyna-q",
+}
+
 
 class Duel(EditableTimeline):
     """Two runs side by side. Episodes, breakpoints and a value's history are the first run's."""
@@ -219,7 +228,7 @@ def runs_in(timeline: Timeline) -> tuple[Run, ...]:
 
 
 def other_algorithm(settings: Settings) -> str:
-    """The other of Q-learning and Sarsa, or of value iteration and policy iteration."""
+    """The algorithm that this one is usually set against, such as Sarsa for Q-learning."""
     if plans(settings):
         return "policy-iteration" if settings.algorithm == "value-iteration" else "value-iteration"
-    return "sarsa" if settings.algorithm == "q-learning" else "q-learning"
+    return _RIVALS.get(settings.algorithm, "q-learning")

@@ -42,6 +42,12 @@ _POLL_SECONDS = 0.1
 @click.argument("world", required=False)
 @click.option("--runs", metavar="N", help=f"Of each variant ({USUAL_RUNS}). Run k has the seed --seed + k.")
 @click.option("--episodes", metavar="N", help="In each run. The default suits the world.")
+@click.option(
+    "--steps", metavar="N", help="In each run, in place of episodes. The curve is then the reward so far."
+)
+@click.option(
+    "--measure", metavar="NAME", help="return, or error: the RMS distance of V from the exact values."
+)
 @click.option("--jobs", type=int, metavar="N", help="Cores to use (all). The results do not depend on it.")
 @click.option("--csv", "csv_name", metavar="FILE", help="Write a row for each variant and episode.")
 @plot_option
@@ -51,6 +57,8 @@ def command(
     world: str | None,
     runs: str | None,
     episodes: str | None,
+    steps: str | None,
+    measure: str | None,
     jobs: int | None,
     csv_name: str | None,
     plot: str | None,
@@ -67,7 +75,9 @@ def command(
     atexit.register(gc.freeze)  # collecting Numba's objects on the way out takes a sixth of a short job
     csv_path = output_path("--csv", csv_name, COMPARISON)
     plot_path = picture_path(plot, {csv_path: "the numbers"})
-    study = set_up_study(world, preset, dict(map(parse_option, options)), given(settings), runs, episodes)
+    study = set_up_study(
+        world, preset, dict(map(parse_option, options)), given(settings), runs, episodes, steps, measure
+    )
     opened = study.plans[0].world
     q = load_table(typed_path(load_q), opened) if load_q else None
     first, *others = (replace(plan, q=q) for plan in study.plans)

@@ -60,7 +60,7 @@ def _size(results: Results) -> str:
     plan = results.plan
     counts = [results.summaries[v].runs if v in results.summaries else 0 for v in range(len(plan.variants))]
     runs = (f"{min(counts):,} to " if min(counts) < max(counts) else "") + counted(max(counts), "run")
-    return f"{runs} of {counted(plan.episodes, 'episode')}{' each' if len(counts) > 1 else ''}"
+    return f"{runs} of {counted(plan.episodes, plan.unit)}{' each' if len(counts) > 1 else ''}"
 
 
 def _shared(plan: Plan) -> list[str]:

@@ -27,7 +27,7 @@ class CompareView(NamedTuple):
 def draw_board(canvas: Canvas, view: CompareView) -> None:
     results, plan = view.results, view.results.plan
     _draw_top(canvas.part(1, 0, canvas.width - 2, 1), results)
-    fields = [("r", counted(plan.runs, "run"), "runs"), ("e", counted(plan.episodes, "episode"), "episodes")]
+    fields = [("r", counted(plan.runs, "run"), "runs"), ("e", counted(plan.episodes, plan.unit), "episodes")]
     _draw_keys(canvas.part(1, 1, canvas.width - 2, 1), [*fields, ("l", view.lists, "lists")], "")
 
     rows = min(len(plan.variants), max(2, canvas.height // 6))

@@ -9,7 +9,14 @@ from textual.binding import Binding, BindingType
 from textual.screen import ModalScreen
 
 from qtui.agents.experiments.experiment import Experiment
-from qtui.agents.experiments.plan import MOST_EPISODES, Plan, decaying_over, duel, parse_lists, variants_of
+from qtui.agents.experiments.plan import (
+    Plan,
+    decaying_over,
+    duel,
+    parse_lists,
+    usual_length,
+    variants_of,
+)
 from qtui.agents.experiments.study import USUAL_LIVE_RUNS
 from qtui.agents.settings import LARGEST, Settings, parse_count
 from qtui.envs.errors import InputError
@@ -49,7 +56,9 @@ class CompareScreen(ModalScreen[Settings | None]):
         self._fits_decays = settings.decay_episodes == episodes  # and else the user has chosen their length
         lists = f"algorithm {','.join(duel(settings)['algorithm'])}"
         runs = min(_RUNS if world.model else USUAL_LIVE_RUNS, LARGEST - settings.seed + 1)
-        plan = Plan(world, variants_of(settings, parse_lists(lists)), runs, min(episodes, MOST_EPISODES))
+        length, by_step = usual_length(world, episodes, duel(settings)["algorithm"])
+        self._fits_decays &= not by_step
+        plan = Plan(world, variants_of(settings, parse_lists(lists)), runs, length, by_step=by_step)
         self.experiment = Experiment([plan], jobs)
         self.view = CompareView(self.experiment.results[0], lists, 0, 0, "")
 
@@ -120,9 +129,11 @@ class CompareScreen(ModalScreen[Settings | None]):
 
     async def action_episodes(self) -> None:
         def accept(text: str) -> Plan:
-            return self._plan_with(self.view.lists, parse_count("episodes", text))
+            return self._plan_with(self.view.lists, parse_count(f"{self.plan.unit}s", text))
 
-        await self._ask(Prompt("Episodes", "In each run.", accept, str(self.plan.episodes)), self._begin)
+        await self._ask(
+            Prompt(f"{self.plan.unit.title()}s", "In each run.", accept, str(self.plan.episodes)), self._begin
+        )
 
     async def action_run(self) -> None:
         def accept(text: str) -> Settings:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from qtui.agents.algorithms import predicts
 from qtui.agents.exact.solver import solve
 from qtui.agents.experiments.charts import (
     MOST_LINES,
@@ -14,9 +15,20 @@ from qtui.agents.experiments.charts import (
     score_title,
 )
 from qtui.agents.experiments.plan import VALUED_RUNS
-from qtui.agents.experiments.results import EARLY, FINAL, INFINITE, LOOPS, VALUE, VALUE_SIGN, Extreme, Results
+from qtui.agents.experiments.results import (
+    EARLY,
+    FINAL,
+    INFINITE,
+    LOOPS,
+    MEASURE,
+    VALUE,
+    VALUE_SIGN,
+    Extreme,
+    Results,
+)
 from qtui.agents.experiments.verdict import FEWEST_RUNS, Ranking, verdicts
 from qtui.agents.notation import counted, estimate, number
+from qtui.agents.settings import LARGEST
 from qtui.envs.errors import InputError
 from qtui.envs.world import World
 from qtui.tui.drawing.canvas import Canvas, TextRun
@@ -43,7 +55,10 @@ class Conclusion(NamedTuple):
 
 def judged(parts: Sequence[Results]) -> list[tuple[Results, list[int]]]:
     """The scores to judge of each part. Several parts have room for one each."""
-    return [(results, informative_scores(results) if len(parts) == 1 else [FINAL]) for results in parts]
+    return [
+        (results, informative_scores(results) if len(parts) == 1 else returns_scored(results)[-1:])
+        for results in parts
+    ]
 
 
 def table(parts: Sequence[Results], canvas: Canvas, *, fit: bool = False) -> list[list[TextRun]]:
@@ -106,6 +121,8 @@ def _covers(results: Results, score: int) -> str:
     plan = results.plan
     if score == VALUE:
         return "if finite" if _some_infinite(results) else "exact"
+    if score == MEASURE:
+        return f"{'in' if plan.by_step else 'after'} {counted(plan.episodes, plan.unit)}"
     if plan.window == plan.episodes or score not in (EARLY, FINAL):
         return counted(plan.episodes, "episode")
     return f"{'first' if score == EARLY else 'last'} {plan.window:,}"
@@ -147,6 +164,10 @@ def _in_words(results: Results, verdict: Ranking) -> str:
 
 
 def how_it_did(results: Results, run: Extreme) -> str:
+    if results.plan.measured:
+        return (
+            f"{score_title(results, MEASURE)} {number(abs(run.gain) if results.plan.of_error else run.gain)}"
+        )
     if returns_are_flat(results):
         return f"{number(run.steps)} steps an episode"
     return f"final return {number(run.final_return)}"
@@ -155,7 +176,8 @@ def how_it_did(results: Results, run: Extreme) -> str:
 @lru_cache(maxsize=2)
 def _best_value(world: World, gamma: float) -> tuple[str, ...]:
     try:
-        return (f"The best possible greedy value is {number(solve(world, gamma).start_value)}.",)
+        when = " after the change" if world.change else ""
+        return (f"The best possible greedy value{when} is {number(solve(world, gamma).start_value)}.",)
     except InputError:
         return ()
 
@@ -165,12 +187,18 @@ def footnotes(parts: Sequence[Results]) -> list[str]:
     notes = ["± is a 95% interval."]
     if len(results.plan.variants) > 1:
         notes.append("Verdicts compare runs on the same seeds, and share one 5% risk of a false winner.")
+    if results.plan.of_error:
+        aims = {"the policy's true V" if predicts(variant) else "V*" for variant in results.plan.variants}
+        notes.append(
+            f"The error is the RMS of V − {' or '.join(sorted(aims))}, over the states that are acted in."
+        )
+        notes += ["A Q-table's V is its best action's value."] if results.plan.acts_on_values else []
     if results.plan.world.model is None:
         notes.append("This world has no transition table, so policies have no exact value.")
     if VALUE in scores and any(summary.runs > VALUED_RUNS for summary in results.summaries.values()):
         notes.append(f"Greedy values are of the first {VALUED_RUNS:,} runs.")
     if VALUE in scores and "gamma" not in results.plan.varying:
-        notes += _best_value(results.plan.world, results.plan.variants[0].gamma)
+        notes += _best_value(results.plan.world.at(LARGEST), results.plan.variants[0].gamma)
     if VALUE in scores and "gamma" in results.plan.varying:
         notes.append("Greedy values at different γ are on different scales, so they get no verdict.")
     elif VALUE in scores and _some_infinite(results):
