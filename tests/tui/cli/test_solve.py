@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 import numpy as np
@@ -6,6 +7,7 @@ import pytest
 from qtui.envs.catalog import BUILT_IN
 
 from support.command_line import caller
+from support.mdps import ROBOT
 
 
 @pytest.fixture
@@ -55,3 +57,12 @@ def test_refusals(qtui, line, cause):
 
 def test_on_ice_it_gives_the_best_success_rate(qtui):
     assert "Best success within 100 steps: 74.42%" in qtui("solve frozenlake").out
+
+
+def test_an_mdp_goes_by_its_own_names(qtui):
+    Path("robot.toml").write_text(ROBOT)
+    result = qtui("solve robot.toml --json").json
+    assert (result["states"], result["state_actions"][0]) == (["high", "low"], ["search", "wait"])
+    assert result["v"] == pytest.approx([25.4237, 22.8814], abs=5e-5)
+    assert re.search(r"recharge +22\.88 +◀", qtui("solve robot.toml").out)
+    assert qtui("train robot.toml --steps 0 --json").json["v"] == [0, 0]

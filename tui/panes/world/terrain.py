@@ -1,17 +1,17 @@
 """What each cell of a grid is, decided once for every view so that a colour has one meaning."""
 
 from functools import lru_cache
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, cast
 
 import numpy as np
 
 from qtui.agents.notation import number
-from qtui.envs.world import Layout, Model, World
+from qtui.envs.world import CELL_NAMES, Layout, Model, World
 from qtui.tui.drawing.canvas import TextRun
 
 Ground = Literal["floor", "wall", "cliff", "goal", "hole", "end"]
 
-_STANDARD: dict[str, Ground] = {"G": "goal", "H": "hole", "#": "wall", "C": "cliff"}
+_STANDARD = {letter: cast(Ground, CELL_NAMES[letter]) for letter in "GH#C"}
 
 
 class Terrain(NamedTuple):

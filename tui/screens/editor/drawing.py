@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from qtui.envs.errors import InputError
 from qtui.envs.maps.grid import GridMap
+from qtui.envs.world import CELL_NAMES
 
 Place = tuple[int, int]  # row and column
 Brush = str | float  # a map's letter, or a reward
@@ -21,14 +22,15 @@ class CellKind(NamedTuple):
 
 
 # h moves the cursor, so a hole has only the capital of map files.
-CELL_KINDS = {
-    "#": CellKind("wall", ("w", "W", "number_sign")),
-    "H": CellKind("hole", ("H",)),
-    "C": CellKind("cliff", ("c", "C")),
-    "G": CellKind("goal", ("g", "G")),
-    "S": CellKind("start", ("s", "S")),
-    "F": CellKind("floor", ("f", "F", "full_stop", "backspace", "delete")),
+_KEYS = {
+    "#": ("w", "W", "number_sign"),
+    "H": ("H",),
+    "C": ("c", "C"),
+    "G": ("g", "G"),
+    "S": ("s", "S"),
+    "F": ("f", "F", "full_stop", "backspace", "delete"),
 }
+CELL_KINDS = {letter: CellKind(CELL_NAMES[letter], keys) for letter, keys in _KEYS.items()}
 
 
 class UndoState(NamedTuple):
