@@ -82,6 +82,14 @@ async def test_a_world_is_chosen_by_typing(typed, title, states):
         assert "Maze" in app.text
 
 
+async def test_worlds_are_offered_by_chapter_and_the_arrows_pass_over_headings():
+    async with driving("maze") as app:
+        await app.press("w")
+        await app.until(r"(?s)Chapter 3.*corridor.*randomlake.*Chapter 4.*four-by-three")
+        await app.press(*["down"] * 5, "enter")
+        await app.until("Four by three .*step 0")
+
+
 async def test_a_saved_run_opens_again_and_can_be_rewound(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     async with driving("cliffwalking") as app:

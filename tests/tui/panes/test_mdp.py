@@ -92,3 +92,9 @@ def test_every_view_is_drawn_in_inks_that_exist(size):
         canvas = drawn(context, size)
         assert all(palette.style(ink) for row in canvas.inks for ink in row)
         assert "class 2" in str(canvas)
+
+
+def test_a_backup_names_its_successors():
+    debugger = Debugger(Run.start(mdp(ROBOT), Settings(algorithm="value-iteration", gamma=0.9)))
+    debugger.next()
+    assert "s' = high, low" in str(drawn(look_at(debugger)))

@@ -1,13 +1,15 @@
 """A planner's latest backup: Σ p·(r + γ·V(s′)) for each action, with its real numbers."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from qtui.agents.explain.explanation import OBSERVE, UPDATE
 from qtui.agents.explain.lines import Line, Span
-from qtui.agents.notation import number, operand, symbol
+from qtui.agents.notation import number, operand, state_name, symbol
 from qtui.agents.planning.backup import Successor
 from qtui.agents.planning.explanation import FORMULA, MOST_TERMS, action_phase, chance, term_spans
 from qtui.agents.planning.planner import StateBackup
+from qtui.envs.world import World
 from qtui.tui.drawing.canvas import Canvas, TextRun
 from qtui.tui.panes.side import Side
 
@@ -80,7 +82,7 @@ def _action_rows(canvas: Canvas, side: Side, backup: StateBackup, actions: Seque
         if _width(canvas, sums[0]) <= room:
             break
     rows = [[*label, *total, *result] for label, total, result in zip(labels, sums, results, strict=True)]
-    notes = [[(f"   {_destinations(terms)}", "muted")] for terms in all_terms]
+    notes = [[(f"   {_destinations(side.frame.world, terms)}", "muted")] for terms in all_terms]
     if _width(canvas, sums[0]) + max(_width(canvas, note) for note in notes) > room:
         return rows
     width = canvas.width - room + _width(canvas, sums[0])
@@ -127,8 +129,9 @@ def _factored(terms: Sequence[Successor], gamma: float, count: int) -> Runs:
     return [*runs, (f" + {number(gamma)}×(", ""), *inside, (")", "")] if parts else runs
 
 
-def _destinations(terms: Sequence[Successor]) -> str:
-    return "s' = " + ", ".join("the end" if term.ends else str(term.state) for term in terms[:MOST_TERMS])
+def _destinations(world: World, terms: Sequence[Successor]) -> str:
+    name = partial(state_name, world) if world.is_graph else str
+    return "s' = " + ", ".join("the end" if term.ends else name(term.state) for term in terms[:MOST_TERMS])
 
 
 def _conclusion(canvas: Canvas, line: Line) -> Runs:
