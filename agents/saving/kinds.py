@@ -10,6 +10,7 @@ from qtui.envs.errors import InputError
 from qtui.envs.paths import typed_path
 
 PICTURE_AUTHOR = "Drawn by qtui"  # in each picture's metadata
+RECORDING_AUTHOR = "Recorded by qtui"
 
 _END = 4096  # bytes that are read at each end of a file
 
@@ -43,6 +44,7 @@ SAVED_RUN = FileKind("a saved run", rb"\APK\x03\x04.{26}run\.json")
 TABLE = FileKind("a table", rb"\Astate,[^\n]+\n0,|\A\x93NUMPY.{4}\{'descr': '<f8', [^(]+\(\d+, \d+\)")
 COMPARISON = FileKind("a comparison", rb"\Aalgorithm,alpha,[^\n]*episode,mean_return,")
 PICTURE = FileKind("a picture", rb"\A(\x89PNG|%PDF|<\?xml).*" + PICTURE_AUTHOR.encode())
+RECORDING = FileKind("a recording", rb'\A(GIF89a|\{"version": 2).*' + RECORDING_AUTHOR.encode())
 
 
 def names_a_saved_run(name: str) -> bool:

@@ -20,6 +20,7 @@ SUBCOMMANDS = {
     "train": "Learn without the app, and print the table.",
     "solve": "Print a world's exact optimal values.",
     "compare": "Average many seeds of several algorithms or settings.",
+    "record": "Film the app learning, as a GIF or for asciinema.",
     "serve": "Let a class join over SSH.",
     "debug": "Watch your own script in the app.",
     "check": "Name the mistakes in your own script.",

@@ -117,7 +117,9 @@ def escape(screen: MainScreen) -> None:
     elif Power.STEER in screen.powers and activity in (Activity.BY_HAND, Activity.CONTINUING):
         screen.source.do(Debugger.pause)
     else:
-        screen.view_state.state, screen.view_state.action, screen.view_state.pane = None, None, "world"
+        screen.view_state.zoomed &= screen.view_state.state is not None
+        screen.view_state.state, screen.view_state.action = None, None
+        screen.view_state.pane = screen.view_state.pane if screen.view_state.zoomed else "world"
         if Power.STEER in screen.powers:
             screen.source.do(Debugger.end_test)
 
@@ -132,10 +134,27 @@ def focus(screen: MainScreen, pane: Pane) -> None:
     screen.view_state.pane = pane
 
 
+@GROUP.command(
+    "z",
+    "zoom the focused pane",
+    hint=lambda context: "unzoom" if context.view_state.zoomed else "zoom",
+    rank=2,
+)
+def zoom(screen: MainScreen) -> None:
+    screen.view_state.zoomed = not screen.view_state.zoomed
+
+
+@GROUP.command("number_sign", "hide or show the numbers", shown_as="#")
+def switch_numbers(screen: MainScreen) -> None:
+    screen.view_state.numbers = not screen.view_state.numbers
+
+
 @GROUP.command({"v": (1,), "V": (-1,)}, "view: map, visits, Q*, error", hint="view", rank=8, shown_as="v")
 def next_view(screen: MainScreen, direction: int = 1) -> None:
     names = view_names(screen.context)
     screen.view_state.view = names[(names.index(current_view(screen.context)) + direction) % len(names)]
+    if screen.view_state.zoomed and (screen.view_state.view == "map" or screen.view_state.pane == "control"):
+        screen.view_state.pane = "table"  # or else nothing would seem to happen
 
 
 @GROUP.command(
@@ -156,7 +175,11 @@ def show_tab(screen: MainScreen, number: int) -> None:
             switch_curve(screen)
         view_state.tab, view_state.row = name, 0
         view_state.pane = (
-            "control" if TABS[name].rows else "world" if view_state.pane == "control" else view_state.pane
+            "control"
+            if TABS[name].rows or view_state.zoomed
+            else "world"
+            if view_state.pane == "control"
+            else view_state.pane
         )
 
 

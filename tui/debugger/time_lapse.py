@@ -8,9 +8,10 @@ import math
 from typing import NamedTuple
 
 FIRST_SPEED = 5  # steps a second
+WHOLE_SECONDS = 55.0
 
 _FOLLOWED_STEPS = 40  # taken at the first speed
-_GATHERING_SECONDS = 47.0  # for all the rest
+_GATHERING_SECONDS = WHOLE_SECONDS - _FOLLOWED_STEPS / FIRST_SPEED  # for all the rest
 _OPEN_ENDED_STEPS = 1_000_000  # what a timeline of unknown length is paced for
 
 

@@ -7,14 +7,13 @@ from typing import NamedTuple
 import numpy as np
 
 from qtui.envs.world import Floats, Ints
+from qtui.tui.drawing.blocks import BRAILLE_BITS, QUARTERS
 from qtui.tui.drawing.canvas import Canvas
 from qtui.tui.drawing.numbers import short
-from qtui.tui.drawing.palette import SERIES
+from qtui.tui.drawing.palette import HEAT_LEVELS, SERIES
 
 _ACROSS, _DOWN = 2, 4  # dots in a cell
-_BRAILLE_BITS = np.array([[1, 8], [2, 16], [4, 32], [64, 128]])
 _QUARTER_BITS = np.array([[1, 2], [1, 2], [4, 8], [4, 8]])
-_QUARTERS = " ▘▝▀▖▌▞▛▗▚▐▜▄▙▟█"
 _ROWS_FOR_BLOCKS = 7  # with fewer, quarter blocks are too coarse
 _MARGIN = 4  # the least, for the labels of heights
 _HUGE = 1e200
@@ -167,21 +166,22 @@ def _fill_below(area: Canvas, heights: Floats) -> None:
     eighths = np.maximum(np.clip(np.nan_to_num(heights), 0, 1) * 8 * area.height, 1).round().astype(int)
     for above in range(area.height):
         blocks = "".join(_EIGHTHS[count] for count in np.clip(eighths - 8 * above, 0, 8))
-        area.write(0, area.height - 1 - above, blocks, "series0")
+        level = HEAT_LEVELS - 1 - 5 * (area.height - 1 - above) // area.height
+        area.write(0, area.height - 1 - above, blocks, f"in:heat{level}")
 
 
 def _stamp(
     area: Canvas, columns: Ints, rows: Ints, ink: str, ascii_mark: str, *, solid: bool = False
 ) -> None:
-    bit_of = _QUARTER_BITS if solid else _BRAILLE_BITS
+    bit_of = _QUARTER_BITS if solid else BRAILLE_BITS
     cells = np.zeros((area.height, area.width), np.int64)
     np.bitwise_or.at(cells, (rows // _DOWN, columns // _ACROSS), bit_of[rows % _DOWN, columns % _ACROSS])
     for y, x in np.argwhere(cells).tolist():
         bits = int(cells[y, x])
-        character = _QUARTERS[bits] if solid else chr(0x2800 + bits)
+        character = QUARTERS[bits] if solid else chr(0x2800 + bits)
         area.write(x, y, (ascii_mark or _by_height(bits)) if area.ascii_only else character, ink)
 
 
 def _by_height(bits: int) -> str:
-    used = np.flatnonzero((_BRAILLE_BITS & bits).any(axis=1))
+    used = np.flatnonzero((BRAILLE_BITS & bits).any(axis=1))
     return ":" if len(used) == _DOWN else _ASCII_HEIGHTS[round(used.mean())]

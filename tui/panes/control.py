@@ -14,6 +14,7 @@ from qtui.tui.panes.draw_context import DrawContext
 from qtui.tui.panes.script.status import draw_learning, ending_word
 from qtui.tui.panes.tabs.catalog import TABS, tab_names
 from qtui.tui.panes.tabs.curve import sparkline
+from qtui.tui.panes.tabs.update import draw_in_a_line_each
 from qtui.tui.panes.titles import setting_text
 from qtui.tui.panes.view_state import act
 
@@ -29,6 +30,7 @@ _BUTTONS = (
 )
 
 _SPEED_WIDTH = 18
+_FULL_HEIGHT = 9
 _ROOM_FOR_PLANNERS = 104
 _ROOM_FOR_ALL = 80  # columns for both algorithms and the initial Q
 
@@ -37,6 +39,9 @@ def draw_control(canvas: Canvas, context: DrawContext, allowed: Callable[[str], 
     """`allowed` says which commands this viewer has."""
     inside = canvas.box("Control", _status(context.scene), focused=context.view_state.pane == "control")
     _draw_progress(canvas, context.scene)
+    if canvas.height < _FULL_HEIGHT:
+        _draw_strip(canvas, inside, context, allowed)
+        return
     gap = 2 if inside.height >= 19 else 1
     if allowed("run_or_pause"):
         _draw_buttons(inside.part(1, 0, inside.width - 2, 1), context, allowed)
@@ -52,6 +57,22 @@ def draw_control(canvas: Canvas, context: DrawContext, allowed: Callable[[str], 
     curve_shown = TABS[context.view_state.tab].draw(inside.part(0, 2 * gap + gap), context)
     if not curve_shown and context.view_state.tab != "Curve":
         canvas.caption(*sparkline(canvas, context))
+
+
+def _draw_strip(canvas: Canvas, inside: Canvas, context: DrawContext, allowed: Callable[[str], bool]) -> None:
+    """What fits under two large worlds. The tabs are on the border, and opening one makes room."""
+    spare = inside.height - len(context.sides)
+    if spare and allowed("run_or_pause"):
+        _draw_buttons(inside.part(1, 0, inside.width - 2, 1), context, allowed)
+    if spare > 1:
+        _draw_settings(inside.part(1, 1, inside.width - 2, 1), context)
+    draw_in_a_line_each(inside.part(0, min(spare, 3)), context)
+    border = canvas.part(2, canvas.height - 1, canvas.width - 4)
+    _draw_tabs(border, context)
+    if runs := sparkline(canvas, context):
+        border.write_runs(
+            border.width - border.measure(*(text for text, _ in runs)) - 2, 0, [(" ", ""), *runs, (" ", "")]
+        )
 
 
 def _status(scene: Scene) -> str:

@@ -1,16 +1,24 @@
-"""Where the panes go, for a terminal's size and a world's."""
+"""Where the panes go. Of a few arrangements, the one that makes the world's tiles largest is taken."""
 
 from typing import NamedTuple
 
 from qtui.envs.world import World
+from qtui.tui.panes.draw_context import DrawContext
+from qtui.tui.panes.table.pane import wanted_size
+from qtui.tui.panes.views import current_view
+from qtui.tui.panes.world.geometry import extra_rows, grid_shape, tile_size
 from qtui.tui.panes.world.graph_layout import MOST_STATES
 from qtui.tui.panes.world.mdp import mdp_height
 
 SMALLEST = 80, 24
 
-_CONTROL_WIDTH, _CONTROL_HEIGHT, _CONTROL_WITH_CURVE = 76, 11, 17
+# Rows of the control pane: a strip for two runs, an update, an update with a curve below, and a list or plot.
+_CONTROL_STRIP, _CONTROL, _CONTROL_WITH_CURVE, _CONTROL_FOR_TABS = 4, 11, 15, 17
+_CONTROL_WIDTH, _CURVE_BESIDE = 76, 110  # columns
+_TABLE_WIDTH, _NARROW_TABLE, _SHORT_TABLE = 40, 34, 7
 _SMALLEST_PANE = 10
-_WIDEST_TILE, _TALLEST_TILE = 16, 7
+_TALL = 27  # rows, from which panes other than Control can be one above another
+_WORTH_IT = 1.4  # how much larger tiles must be, for the table or Control to give up room
 
 
 class Box(NamedTuple):
@@ -21,96 +29,144 @@ class Box(NamedTuple):
     width: int
     height: int
 
+    def cut_across(self, rows: int) -> tuple["Box", "Box"]:
+        """The first so many rows, and the rest."""
+        return self._replace(height=rows), self._replace(y=self.y + rows, height=self.height - rows)
+
+    def cut_down(self, columns: int) -> tuple["Box", "Box"]:
+        """The first so many columns, and the rest."""
+        return self._replace(width=columns), self._replace(x=self.x + columns, width=self.width - columns)
+
 
 class PaneBoxes(NamedTuple):
-    """The rectangle of each pane."""
+    """The rectangle of each pane that is on show. There is a world and a table for each run, or none."""
 
-    worlds: list[Box]
-    table: Box | None
-    control: Box
-
-
-def grid_shape(world: World) -> tuple[int, int]:
-    """Rows and columns; a world with no grid gets the room of a small one."""
-    return (world.layout.states.shape[1], world.layout.states.shape[2]) if world.layout else (3, 5)
+    worlds: tuple[Box, ...] = ()
+    tables: tuple[Box, ...] = ()
+    control: Box | None = None
 
 
-def extra_rows(world: World) -> int:
-    """Under the grid: for the wind, or a corridor in the tutorials' spelling."""
-    layout = world.layout
-    return 0 if not layout else 1 if any(layout.wind) else 2 if len(layout.cells) == 1 else 0
-
-
-def tile_size(world: World, width: int, height: int) -> tuple[int, int]:
-    """The largest that fits, and is about as tall as it is wide; never less than one character."""
-    rows, columns = grid_shape(world)
-    across, down = max(width // columns, 1), max((height - extra_rows(world)) // rows, 1)
-    down = min(down, _TALLEST_TILE, across // 2 if across > 6 else (1, 1, 1, 2, 2, 3)[across - 1])
-    return min(across, _WIDEST_TILE, 2 * down + 3 if down < 3 else 5 * down // 2 + 2), down
-
-
-def _world_size(world: World, width: int, height: int) -> tuple[int, int]:
-    """The pane that the world would fill, within these limits."""
-    if world.is_graph:
-        return width, mdp_height(world, width - 2, height - 2) + 2
-    (rows, columns), (across, down) = grid_shape(world), tile_size(world, width - 2, height - 2)
-    return min(columns * across + 2, width), min(rows * down + extra_rows(world) + 2, height)
-
-
-def arrange(width: int, height: int, world: World, table: tuple[int, int], split: bool) -> PaneBoxes:
-    """Lay out the panes. `table` is the size that the table would like."""
+def arrange(room: Box, context: DrawContext) -> PaneBoxes:
+    world, split, in_tabs = context.world, len(context.sides) > 1, context.view_state.needs_tall_control
+    if context.view_state.zoomed:
+        return _zoomed(room, context)
     if split:
-        return _side_by_side(width, height, world, table)
-    if world.is_graph and (boxes := _beside_a_graph(width, height, world, table)):
-        return boxes
-    if (
-        height >= 27
-        and width - _CONTROL_WIDTH >= 0.8 * table[0]
-        and table[1] > height - _CONTROL_WITH_CURVE + 3
-    ):
-        return _table_at_the_side(width, height, world, table)
-    room = height - (_CONTROL_HEIGHT if height < 30 else _CONTROL_WITH_CURVE - 3)
-    least = min(grid_shape(world)[1] * (5 if world.layout else 7) + 2, width - 40)
-    table_width = min(max(table[0], 40), max(width // 2, width - least))
-    across, down = _world_size(world, width - table_width, room)
-    down = down if world.layout else min(world.shape[1] + 4, 14)
-    table_width = max(table_width, min(width - across - 8, width * 2 // 5))
-    top = min(max(down + 2, table[1], _SMALLEST_PANE), room)
-    left = width - table_width
-    return PaneBoxes([Box(0, 0, left, top)], Box(left, 0, table_width, top), Box(0, top, width, height - top))
+        return _first_unless_outdone(world, _side_by_side(room, world, wanted_size(context)[0], in_tabs))
+    table = wanted_size(context)
+    wide = room.height >= _TALL and room.width >= _CONTROL_WIDTH + _TABLE_WIDTH
+    if current_view(context) == "map":
+        if wide and 7 * grid_shape(world)[1] > room.width // 2:
+            return _map_on_top(room, in_tabs)
+        return _table_beside_world(room, world, (min(table[0], room.width * 3 // 5), table[1]), in_tabs)
+    choices = [_table_beside_world(room, world, table, in_tabs)]
+    if room.height >= _TALL and room.width - _CONTROL_WIDTH >= 0.8 * table[0]:
+        is_long = table[1] > choices[0].tables[0].height
+        if is_long and not (world.is_graph and world.shape[0] <= MOST_STATES):  # a graph needs the width
+            choices.insert(0, _table_at_the_side(room, world, table[0], in_tabs))
+        choices.append(_world_on_top(room, world, table[0], in_tabs))
+    return _first_unless_outdone(world, choices)
 
 
-def _beside_a_graph(width: int, height: int, world: World, table: tuple[int, int]) -> PaneBoxes | None:
-    """A graph needs width, so the table gets only what it asks for. None if the table is long as well."""
-    room = height - (_CONTROL_HEIGHT if height < 30 else _CONTROL_WITH_CURVE - 3)
-    if table[1] > room and height >= 27 and world.shape[0] > MOST_STATES:
-        return None
-    left = width - min(max(table[0], width // 4), width // 2)
-    top = min(max(_world_size(world, left, room)[1] + 2, table[1], _SMALLEST_PANE), room)
-    return PaneBoxes(
-        [Box(0, 0, left, top)], Box(left, 0, width - left, top), Box(0, top, width, height - top)
+def _first_unless_outdone(world: World, choices: list[PaneBoxes]) -> PaneBoxes:
+    areas = [_tile_area(world, choice.worlds[0]) for choice in choices]
+    return next(choice for choice, area in zip(choices, areas, strict=True) if area * _WORTH_IT >= max(areas))
+
+
+def _tile_area(world: World, box: Box) -> int:
+    across, down = tile_size(world, box.width - 2, box.height - 2)
+    return across * down if world.layout else 0
+
+
+def _world_rows(world: World, width: int, height: int) -> int:
+    """The height of the pane that the world would fill, within these limits."""
+    if world.is_graph:
+        return min(mdp_height(world, width - 2, height - 2) + 4, height)
+    if not world.layout:
+        return min(world.shape[1] + 6, 16, height)
+    _, down = tile_size(world, width - 2, height - 2)
+    return min(grid_shape(world)[0] * down + extra_rows(world) + 2, height)
+
+
+def _above_control(room: Box, world: World, widths: tuple[int, int], in_tabs: bool, wanted: int = 0) -> int:
+    """The rows above Control, given the world's width and Control's. Spare ones go to a grid."""
+    if room.height < _TALL:
+        return max(room.height - _CONTROL, min(_SMALLEST_PANE, room.height - _CONTROL + 2))
+    least = _CONTROL_FOR_TABS if in_tabs else _CONTROL if widths[1] >= _CURVE_BESIDE else _CONTROL_WITH_CURVE
+    most = max(room.height - least, _SMALLEST_PANE + 4)
+    enough = max(_CONTROL_FOR_TABS, room.height * 2 // 5 if world.layout else room.height)
+    return min(max(_world_rows(world, widths[0], most), wanted, room.height - enough, _SMALLEST_PANE), most)
+
+
+def _table_beside_world(room: Box, world: World, table: tuple[int, int], in_tabs: bool) -> PaneBoxes:
+    narrowest_world = min(grid_shape(world)[1] * (3 if world.layout else 7) + 2, room.width // 2)
+    usual = room.width // 4 if world.is_graph else max(min(_TABLE_WIDTH, table[0] + 4), room.width // 4)
+    most = room.width // 2 if not world.layout else room.width - max(narrowest_world, 32)
+    left = room.width - min(max(table[0], usual), most)
+    top, control = room.cut_across(_above_control(room, world, (left, room.width), in_tabs, table[1]))
+    here, beside = top.cut_down(left)
+    return PaneBoxes((here,), (beside,), control)
+
+
+def _cut_for_a_table(box: Box, table_width: int) -> tuple[Box, Box]:
+    return box.cut_down(max(box.width - max(table_width, box.width // 4), _CONTROL_WIDTH))
+
+
+def _table_at_the_side(room: Box, world: World, table_width: int, in_tabs: bool) -> PaneBoxes:
+    left, table = _cut_for_a_table(room, table_width)
+    top, control = left.cut_across(_above_control(room, world, (left.width, left.width), in_tabs))
+    return PaneBoxes((top,), (table,), control)
+
+
+def _world_on_top(room: Box, world: World, table_width: int, in_tabs: bool) -> PaneBoxes:
+    widths = room.width, _CONTROL_WIDTH  # the table below needs as many rows as a narrow Control
+    top, below = room.cut_across(_above_control(room, world, widths, in_tabs))
+    control, table = _cut_for_a_table(below, table_width)
+    return PaneBoxes((top,), (table,), control)
+
+
+def _map_on_top(room: Box, in_tabs: bool) -> PaneBoxes:
+    """The table's map needs the whole width, and shows the agent too, so the world takes the corner."""
+    top, below = room.cut_across(
+        room.height - max(_CONTROL_WITH_CURVE if in_tabs else _CONTROL, room.height // 3)
     )
+    control, corner = _cut_for_a_table(below, _TABLE_WIDTH)
+    return PaneBoxes((corner,), (top,), control)
 
 
-def _table_at_the_side(width: int, height: int, world: World, table: tuple[int, int]) -> PaneBoxes:
-    left = max(width - max(table[0], width * 3 // 10), _CONTROL_WIDTH)
-    room = height - _CONTROL_HEIGHT - (height >= 30)
-    _, roomy = _world_size(world, left, height - _CONTROL_WITH_CURVE)
-    top = roomy if roomy - 2 >= grid_shape(world)[0] * 2 else _world_size(world, left, room)[1]
-    top = min(max(top + (height - top > _CONTROL_WITH_CURVE), _SMALLEST_PANE), room)
-    return PaneBoxes(
-        [Box(0, 0, left, top)], Box(left, 0, width - left, height), Box(0, top, left, height - top)
-    )
+def _side_by_side(room: Box, world: World, table_width: int, in_tabs: bool) -> list[PaneBoxes]:
+    half = room.width // 2
+    if room.height < _TALL:
+        top, control = room.cut_across(max(_world_rows(world, half, room.height - _CONTROL), 6))
+        return [PaneBoxes(top.cut_down(half), (), control)]
+    least = _CONTROL_FOR_TABS - 2 if in_tabs else _CONTROL
+    top, control = room.cut_across(room.height - max(least, room.height // 3))
+    worlds, tables = top.cut_across(max(_world_rows(world, half, top.height - _SHORT_TABLE), 6))
+    choices = [PaneBoxes(worlds.cut_down(half), tables.cut_down(half), control)]
+    if room.width >= _CURVE_BESIDE:
+        for rows in (control.height, *([] if in_tabs else [_CONTROL, _CONTROL_STRIP])):
+            choices.append(_one_above_the_other(room, world, table_width, rows))
+    return choices
 
 
-def _side_by_side(width: int, height: int, world: World, table: tuple[int, int]) -> PaneBoxes:
-    half = width // 2
-    top = max(
-        _world_size(world, half, height - (_CONTROL_HEIGHT if height < 30 else _CONTROL_WITH_CURVE + 1))[1], 6
-    )
-    worlds = [Box(0, 0, half, top), Box(half, 0, width - half, top)]
-    table_width = min(max(table[0], 40), width - _CONTROL_WIDTH)
-    if width - _CONTROL_WIDTH < 40:
-        return PaneBoxes(worlds, None, Box(0, top, width, height - top))
-    left = width - table_width
-    return PaneBoxes(worlds, Box(left, top, table_width, height - top), Box(0, top, left, height - top))
+def _one_above_the_other(room: Box, world: World, table_width: int, control_rows: int) -> PaneBoxes:
+    """Each run has a row, with its world on the left and its table on the right."""
+    widest = room.width - _NARROW_TABLE
+    each = _world_rows(world, widest, (room.height - control_rows) // 2)
+    across, _ = tile_size(world, widest - 2, each - 2)
+    left = max(grid_shape(world)[1] * across + 2, room.width - max(table_width, room.width // 3))
+    top, control = room.cut_across(2 * each)
+    worlds, tables = top.cut_down(min(left, widest))
+    return PaneBoxes(worlds.cut_across(each), tables.cut_across(each), control)
+
+
+def _zoomed(room: Box, context: DrawContext) -> PaneBoxes:
+    pane, boxes = context.view_state.pane, (room,)
+    if pane == "control":
+        return PaneBoxes(control=room)
+    if len(context.sides) == 1:
+        return PaneBoxes(worlds=boxes) if pane == "world" else PaneBoxes(tables=boxes)
+    halves = [room.cut_down(room.width // 2)]
+    if pane == "world" or current_view(context) == "map":
+        halves.append(room._replace(height=room.height // 2 * 2).cut_across(room.height // 2))
+    best = max(halves, key=lambda pair: _tile_area(context.world, pair[0]))
+    return PaneBoxes(worlds=best) if pane == "world" else PaneBoxes(tables=best)

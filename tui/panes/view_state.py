@@ -24,6 +24,7 @@ class ViewState:
     tab: str = "Update"
     row: int = 0  # of the tab's list
     curve_of_steps: bool = False
+    zoomed: bool = False  # the focused pane has the whole screen
     numbers: bool = True  # whether the cells of a grid show them
     route: bool = True
     animator: Animator = field(default_factory=Animator)
@@ -31,6 +32,10 @@ class ViewState:
     draw_cache: DrawCache = field(default_factory=DrawCache)
     _shape: tuple[int, int] | None = None
     _scrolled: dict[str, int] = field(default_factory=dict)
+
+    @property
+    def needs_tall_control(self) -> bool:
+        return self.tab != "Update" or self.pane == "control"
 
     def arrive_in(self, world: World) -> None:
         """A selection and a view belong to one world, though they outlast an edit."""

@@ -1,11 +1,12 @@
 """Declaring a command. The bindings, the footer, the help and the palette are all made from these."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from enum import Flag, auto
 from typing import Any, TypeVar
 
 from qtui.envs.errors import InputError
+from qtui.tui.panes.bottom_lines import Hint
 from qtui.tui.panes.draw_context import DrawContext
 
 Handler = TypeVar("Handler", bound=Callable[..., Any])
@@ -55,6 +56,11 @@ class Command:
     def check(self, powers: Power) -> None:
         for power in self.needs & ~powers:
             raise InputError(_REFUSALS[Power.STEER if Power.STEER not in powers else power])
+
+
+def hints_for(commands: Iterable[Command], context: DrawContext) -> list[Hint]:
+    labelled = ((command, command.hint(context)) for command in commands)
+    return [Hint(each.key_names[0], label, each.name, each.rank) for each, label in labelled if label]
 
 
 class Group:

@@ -18,10 +18,9 @@ from qtui.tui.debugger.scene import Activity, Notice
 from qtui.tui.debugger.source import SceneSource
 from qtui.tui.drawing.canvas import Canvas
 from qtui.tui.panes.board import draw_board
-from qtui.tui.panes.bottom_lines import Hint
 from qtui.tui.panes.draw_context import DrawContext
 from qtui.tui.panes.view_state import ViewState, act
-from qtui.tui.screens.command import Group, Power
+from qtui.tui.screens.command import Group, Power, hints_for
 from qtui.tui.screens.surface import Surface
 from qtui.tui.terminal.internals import bind_keys
 
@@ -81,11 +80,7 @@ class MainScreen(Screen[None]):
     def _draw(self, canvas: Canvas) -> None:
         context = self.context
         self.view_state.arrive_in(context.world)
-        hints = [
-            Hint(command.key_names[0], command.hint(context), name, command.rank)
-            for name, command in self.commands.items()
-            if self.allows(name) and command.hint(context)
-        ]
+        hints = hints_for((each for each in self.commands.values() if self.allows(each.name)), context)
         animator = self.view_state.animator
         animator.enabled, animator.slow_link = self.app.animation_level != "none", self.surface.slow_link
         draw_board(canvas, context, hints, self.allows, self.audience)

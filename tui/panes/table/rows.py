@@ -72,6 +72,8 @@ def _fitting(world: World, width: int) -> Columns:
         and (tight > width or not (world.state_names or width > 40))
     ):
         columns = columns._replace(place=0)
+    if 0 < columns._replace(value=_NARROWEST).width - width < columns.arrow:
+        columns = columns._replace(arrow=1)  # a blank: the arrows give way before an action does
     room = width - columns.state - columns.place - columns.arrow
     value = max(_NARROWEST, min(room // columns.actions, _WIDEST))
     columns = columns._replace(value=value, actions=max(1, min(columns.actions, room // value)))

@@ -40,7 +40,7 @@ def usual_range(curves: list[Floats]) -> tuple[float, float]:
     The first episodes can be so bad that they would flatten all that follows.
     """
     later, everything = np.concatenate([y[len(y) // 4 :] for y in curves]), np.concatenate(curves)
-    reach = max(np.ptp(later), 0.5 * np.abs(later).max()) or np.inf
+    reach = max(np.ptp(later), 0.5 * np.abs(later).max()) / 2 or np.inf
     return max(everything.min(), later.min() - reach), min(everything.max(), later.max() + reach)
 
 
@@ -87,8 +87,9 @@ def _draw(canvas: Canvas, context: DrawContext) -> None:
     else:
         keys = [(f"now {short(lines[0].y[-1])}", "series0")]
     over = f", mean of {short(windows[0])}" if windows[0] > 1 else ""
+    over = over if canvas.measure(name, over, *(text for text, _ in keys)) < canvas.width else ""
     x = canvas.button(1, 0, [(f"{name}{over}  ", "muted")], act("switch_curve"))
-    canvas.write_runs(x, 0, keys)
+    canvas.write_runs(x, 0, [*keys[:-1], (keys[-1][0].rstrip(), keys[-1][1])])
     draw_plot(
         canvas.part(0, 1, canvas.width - 1),
         lines,

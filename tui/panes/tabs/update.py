@@ -2,9 +2,9 @@
 
 import re
 
+from qtui.agents.algorithms import RULES
 from qtui.agents.explain.explanation import ACT, CHOOSE, CHOOSE_NEXT, OBSERVE, TARGET, UPDATE
 from qtui.agents.explain.lines import Line
-from qtui.agents.presets import PRESETS
 from qtui.tui.drawing.canvas import Canvas, TextRun
 from qtui.tui.panes.draw_context import DrawContext
 from qtui.tui.panes.script.mistake import draw_mistake
@@ -16,6 +16,7 @@ from qtui.tui.panes.titles import side_name
 Row = list[tuple[str, list[TextRun]]]  # parts, each with the phase that it belongs to
 
 _TAKES_OVER = "takes over the table here. n makes its first update."
+_TABLE_IN_WORDS = "The Q-table holds what the agent expects of each action in each state."
 _PLACE = re.compile(r" \(\d+,\d+\)")  # after a state's number
 _LABEL = 10
 _TEXT_WIDTH = 72
@@ -63,8 +64,15 @@ def _draw_welcome(canvas: Canvas, context: DrawContext) -> int:
     canvas.write_runs(
         1, 0, [*(keys if context.view_state.steers else waiting), ("?", "key"), (" for help.", "")]
     )
-    lesson = PRESETS.get(context.scene.preset)
-    return canvas.part(1, 0, canvas.width - 2).write_paragraph(2, lesson.text, "muted") if lesson else 1
+    row = 2
+    for side in context.sides if not context.scene.script else ():
+        rule = RULES[side.frame.settings.algorithm]
+        row = canvas.part(1, 0, canvas.width - 2).write_paragraph(
+            row, f"{rule.title}. {rule.summary}", "muted"
+        )
+    if not (context.scene.script or context.frame.sweeps or context.frame.rival):
+        row = canvas.part(1, 0, canvas.width - 2).write_paragraph(row, _TABLE_IN_WORDS, "muted")
+    return row
 
 
 def _runs(line: Line) -> list[TextRun]:
@@ -118,6 +126,30 @@ def _rows(canvas: Canvas, lines: tuple[Line, ...], shared: int, wraps: bool) -> 
     return rows
 
 
+def draw_in_a_line_each(canvas: Canvas, context: DrawContext) -> None:
+    """Each run's target and update; or, part of the way there, the phase that it has reached."""
+    if not context.scene.latest.explanation:
+        _draw_welcome(canvas, context)
+        return
+    names = [side_name(context, side) for side in context.sides]
+    for index, side in enumerate(context.sides):
+        lines = [line for line in side.lines if line.label in (TARGET, UPDATE)] or side.lines[-2:]
+        runs = [(names[index].ljust(max(map(len, names))), f"series{index} bold")]
+        if _takes_over(side):
+            canvas.write_runs(1, index, [*runs, (f"  {_TAKES_OVER}", "muted")])
+            continue
+        for line in lines:
+            runs += [(f"  {line.label} ", "accent"), *_runs(line)]
+        if canvas.measure(*(text for text, _ in runs)) >= canvas.width:  # keep the value that was written
+            *before, (working, ink), result = runs
+            runs = [*before, (working.partition("= ")[0] + "= ", ink), result] if "= " in working else runs
+        canvas.write_runs(1, index, runs)
+
+
+def _takes_over(side: Side) -> bool:
+    return (side.latest.explanation and side.latest.explanation.settings) not in (None, side.latest.settings)
+
+
 def _draw_both(canvas: Canvas, context: DrawContext) -> int:
     """Three rows each. The term in which the rules differ is underlined."""
     names = [side_name(context, side) for side in context.sides]
@@ -131,8 +163,7 @@ def _draw_both(canvas: Canvas, context: DrawContext) -> int:
         name = names[index].ljust(max(map(len, names)))
         if canvas.measure(name, *happened) + 2 * len(happened) >= canvas.width:
             happened = [_PLACE.sub("", text) for text in happened]
-        made = side.latest.explanation and side.latest.explanation.settings
-        if made not in (None, side.latest.settings):
+        if _takes_over(side):
             canvas.write_runs(1, 3 * index, [(name, f"series{index} bold"), (f"  {_TAKES_OVER}", "muted")])
             continue
         if (sweeps := side.latest.sweeps) and sweeps.backup:

@@ -7,11 +7,10 @@ from textual.actions import parse
 
 from qtui.agents.notation import number
 from qtui.tui.drawing.canvas import Canvas, ClickTarget, TextRun
-from qtui.tui.panes.board import draw_board
+from qtui.tui.panes.board import draw_board, pane_boxes
 from qtui.tui.panes.bottom_lines import Hint, draw_bottom_lines
 from qtui.tui.panes.draw_context import DrawContext
-from qtui.tui.panes.layout import SMALLEST, Box, arrange
-from qtui.tui.panes.table.pane import wanted_size
+from qtui.tui.panes.layout import SMALLEST, Box
 from qtui.tui.panes.view_state import act
 from qtui.tui.screens.editor.drawing import CELL_KINDS, Drawing, Place
 
@@ -46,22 +45,22 @@ def draw_editor(
     draw_board(canvas, context, (), lambda command: False, audience)
     if canvas.width < SMALLEST[0] or canvas.height < SMALLEST[1]:
         return []
-    panes = canvas.part(0, 1, height=canvas.height - 3)
-    places = arrange(panes.width, panes.height, context.world, wanted_size(context), len(context.sides) > 1)
+    places = pane_boxes(canvas, context)
+    assert places.control
     grids = [
         grid
         for grid in (GridOnScreen(target, drawing.grid.shape[1]) for target in canvas.targets)
-        if any(_holds(box, grid.target.x, grid.target.y - 1) for box in places.worlds)
+        if any(_holds(box, grid.target.x, grid.target.y) for box in places.worlds)
         and grid.place_at(grid.target.x, grid.target.y)
     ]
     canvas.targets.clear()
     for grid in grids:
         if tile := grid.tile_of(drawing.cursor):
             _draw_cursor(canvas.part(*tile), drawing)
-    if places.table:  # its caption names keys that mean something else here
-        table = panes.part(*places.table)
+    for box in places.tables:  # a caption names keys that mean something else here
+        table = canvas.part(*box)
         table.write(1, table.height - 1, "─" * (table.width - 2), "faint")
-    control = panes.part(*places.control)
+    control = canvas.part(*places.control)
     control.fill(" ")
     inside = control.box("Draw", status, focused=True)
     _draw_panel(inside.part(1, 0, inside.width - 2), drawing)

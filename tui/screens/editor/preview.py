@@ -18,6 +18,10 @@ class EditorViewState(ViewState):
 
     by_mouse: bool = False
 
+    @property
+    def needs_tall_control(self) -> bool:
+        return True  # the editor's panel takes its place
+
     def scroll(self, name: str, towards: int | None, shown: int, total: int) -> int:
         """The grid never moves from under the mouse."""
         return super().scroll(name, None if self.by_mouse and "world" in name else towards, shown, total)

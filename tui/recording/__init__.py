@@ -1,0 +1,1 @@
+"""Films of the app, made with no terminal."""
