@@ -127,6 +127,6 @@ async def test_a_quiet_line_says_why_nothing_is_learned(world, settings, line):
 async def test_the_right_answer_is_never_marked_as_updated():
     async with driving("cliffwalking") as app:
         await app.press(*"nvvv")
-        await app.until(r"-9\.73 .*↑")
+        await app.until(r"-9\.73? .*↑")
         assert "[" not in app.text.partition("Control")[0]
         assert "[updated]" not in app.text

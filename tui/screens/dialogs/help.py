@@ -12,10 +12,11 @@ from textual.widgets import Static
 from qtui.tui.screens.command import Group
 from qtui.tui.screens.dialogs.dialog import Dialog
 
+_COLUMN_WIDTH = 40
 _MARKS = {
     "o": "the agent",
     "→ ←↑ =": "the best action, or a tie",
-    "━▶━": "the route: where the arrows lead from the start",
+    "━▶━": "the greedy route",
     "[ ]": "the value being updated",
     "( )": "the one it bootstraps from",
     "● • ·": "traces, or steps in hand",
@@ -31,7 +32,7 @@ class Help(Dialog[None]):
     """The dialog that lists the keys which this viewer may use."""
 
     DEFAULT_CSS = """
-    Help > Vertical { width: 90; padding-right: 0; }
+    Help > Vertical { width: 126; padding-right: 0; }
     Help VerticalScroll { height: auto; max-height: 100vh; }
     Help HorizontalGroup > Static { width: 1fr; text-wrap: nowrap; text-overflow: ellipsis; }
     """
@@ -49,7 +50,7 @@ class Help(Dialog[None]):
             group.title: {c.key_names[0]: c.help for c in group.commands if c.help and self._allowed(c.name)}
             for group in self._groups
         } | {"Marks": _MARKS}
-        columns: tuple[list[Content], list[Content]] = [], []
+        columns: list[list[Content]] = [[] for _ in range(min(self.app.size.width // _COLUMN_WIDTH, 3) or 1)]
         for title, keys in sections.items():
             min(columns, key=len).extend(self._section(title, keys) if keys else ())
         with VerticalScroll(), HorizontalGroup():
