@@ -80,7 +80,12 @@ _SLIPPERY_CLIFF = Defaults(_ANNEALED | {"gamma": 0.99, "epsilon": 0.3}, 20_000, 
 _MAZE = Defaults({"alpha": 0.5, "gamma": 0.95, "epsilon": 0.5}, 5_000)
 _FOUR_BY_THREE = Defaults(_ANNEALED | {"gamma": 1.0}, 20_000, suit_all=True)
 _BIAS = Defaults({"alpha": 0.1, "gamma": 1.0}, 300, suit_all=True)
-_BLACKJACK = Defaults(_ANNEALED | {"gamma": 1.0}, 50_000, suit_all=True)
+_BLACKJACK = Defaults(_alpha(0.02, 0.0005) | _epsilon(1.0, 0.05) | {"gamma": 1.0}, 5_000_000, suit_all=True)
+_LIVE_BLACKJACK = Defaults(_ANNEALED | {"gamma": 1.0}, 50_000, suit_all=True)
+_BINNED = Defaults(_alpha(0.3, 0.03) | _epsilon(0.3, 0.0) | {"gamma": 0.99}, 5_000, suit_all=True)
+# A step costs 1 in the valley, so values that start at 0 already make the car try everything.
+_CAR = _BINNED.changed(epsilon=0.05)
+_POLE = _BINNED.changed(7_000, initial_q=100.0)  # 1 / (1 − γ): the value of never falling
 
 # By name and number of states, since options can change a world's size: without slips, and with them.
 _BUILT_IN: dict[tuple[str, int], tuple[Defaults | None, Defaults | None]] = {
@@ -97,7 +102,8 @@ _BUILT_IN: dict[tuple[str, int], tuple[Defaults | None, Defaults | None]] = {
     ("four-by-three", 12): (_FOUR_BY_THREE, _FOUR_BY_THREE),
     ("maximization-bias", 3): (_BIAS, _BIAS),
     ("taxi", 500): (Defaults({"alpha": 0.5, "gamma": 0.99, "epsilon": 0.3}, 20_000), None),
-    ("blackjack", 704): (_BLACKJACK, _BLACKJACK),
+    ("blackjack", 294): (None, _BLACKJACK),
+    ("blackjack", 704): (_LIVE_BLACKJACK, None),
 }
 
 _SMALL, _MEDIUM, _LARGE = 16, 400, 1024  # states
@@ -110,6 +116,8 @@ def _built_in(world: World) -> Defaults | None:
 
 
 def _by_kind(world: World) -> Defaults:
+    if world.bins:
+        return _binned(world, world.bins.picture)
     if world.model is None:
         return Defaults(_LAKE.settings, 5_000, suit_all=True)
     if world.is_graph:
@@ -117,6 +125,12 @@ def _by_kind(world: World) -> Defaults:
     if world.shape[0] > _SMALL:
         return _optimistic(world)
     return _LAKE if _slips(world) else Defaults({"alpha": 0.5, "gamma": 0.95, "epsilon": 0.3}, 5_000)
+
+
+def _binned(world: World, picture: str) -> Defaults:
+    if picture == "pole":  # in the book only a fall pays, and it pays −1
+        return _POLE.changed(initial_q=0.0) if world.options.get("sutton_barto_reward") else _POLE
+    return _CAR if picture == "car" else _BINNED
 
 
 def _without_a_map(world: World) -> Defaults:

@@ -6,14 +6,23 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from qtui.envs.builtin import changing_mazes, maximization_bias, random_lake, random_walk, textbook, toy_text
+from qtui.envs.builtin import (
+    binned,
+    blackjack,
+    changing_mazes,
+    maximization_bias,
+    random_lake,
+    random_walk,
+    textbook,
+    toy_text,
+)
 from qtui.envs.builtin.entry import Entry
 from qtui.envs.errors import InputError, unknown
 from qtui.envs.ids import current_id
 from qtui.envs.maps.building import map_world
 from qtui.envs.maps.reading import SUFFIXES, parse_map
 from qtui.envs.mdps.reading import is_mdp, mdp_world
-from qtui.envs.options import parse_option, read_options
+from qtui.envs.options import BIN_OPTIONS, parse_option, read_options
 from qtui.envs.text_files import in_file, read_text
 from qtui.envs.world import World
 
@@ -41,10 +50,13 @@ BUILT_IN: Mapping[str, Entry] = {
     "random-walk": random_walk.RANDOM_WALK,
     "maximization-bias": maximization_bias.MAXIMIZATION_BIAS,
     "taxi": toy_text.TAXI,
-    "blackjack": toy_text.BLACKJACK,
+    "blackjack": blackjack.BLACKJACK,
+    "mountaincar": binned.MOUNTAIN_CAR,
+    "cartpole": binned.CART_POLE,
 }
 _NAME_BY_ID = {entry.gymnasium_id: name for name, entry in BUILT_IN.items() if entry.gymnasium_id}
 _GUEST_OPTIONS_LENGTH = 1500  # characters: room for a 32×32 `desc`
+_GUEST_BINS = 20_000
 
 
 def open_world(
@@ -91,7 +103,10 @@ def _built_in(name: str, options: Mapping[str, Any], trusted: bool) -> World:
         for option, limit in entry.guest_limits.items():
             if getattr(chosen, option) > limit:
                 raise InputError(f"{option} can be at most {limit} here.")
-    return replace(entry.build(chosen), name=name, options=dict(options))
+    world = entry.build(chosen)
+    if not trusted and world.bins and world.bins.size > _GUEST_BINS:
+        raise InputError(f"The bins can make at most {_GUEST_BINS:,} states here.")
+    return replace(world, name=name, options=dict(options))
 
 
 def _is_path(source: str) -> bool:
@@ -109,10 +124,13 @@ def _registered(typed: str, options: Mapping[str, Any]) -> World:
 def _borrowed(env: Any, options: Mapping[str, Any]) -> World:
     from qtui.envs.adapters.adapt import borrowed_world
 
-    if options:
-        raise InputError("An environment that is already made takes no options: pass them to gymnasium.make.")
-    world = borrowed_world(env)
-    return replace(world, name=_NAME_BY_ID.get(world.name, world.name))
+    if not set(options) <= set(BIN_OPTIONS):
+        raise InputError(
+            "An environment that is already made takes no options but its bins: pass them to gymnasium.make."
+        )
+    world = borrowed_world(env, options)
+    # With its wrappers and without the usual bins, it is not the built-in world of that id.
+    return world if world.bins else replace(world, name=_NAME_BY_ID.get(world.name, world.name))
 
 
 def _noted(world: World, notes: tuple[str, ...]) -> World:

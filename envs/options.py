@@ -43,6 +43,28 @@ class GymnasiumOptions(Options, frozen=True, kw_only=True):
         return given_fields(self)
 
 
+_Count = Annotated[int, whole(1, 1000)]
+_Bins = Annotated[
+    _Count | list[_Count],
+    msgspec.Meta(description="a whole number from 1 to 1,000, or a list of one a dimension"),
+]
+_Bounds = Annotated[
+    list[list[Reward]], msgspec.Meta(description="a [low, high] for each dimension, or [] to keep its own")
+]
+_Axes = Annotated[tuple[int, int], msgspec.Meta(description="the numbers of two dimensions, such as [0, 1]")]
+
+
+class BinOptions(GymnasiumOptions, frozen=True, kw_only=True):
+    """How to cut a `Box` of observations into states. These never reach the environment."""
+
+    bins: _Bins | None = None
+    bounds: _Bounds | None = None
+    axes: _Axes | None = None  # across and up the map
+    action_levels: Annotated[int, whole(2, 256)] | None = None  # of each dimension of a continuous action
+
+
+BIN_OPTIONS = "bins", "bounds", "axes", "action_levels"
+
 AnyOptions = TypeVar("AnyOptions", bound=Options)
 
 

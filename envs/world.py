@@ -10,6 +10,8 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from qtui.envs.bins import Bins
+
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 Bools = NDArray[np.bool_]
@@ -97,6 +99,8 @@ class Layout:
 class Live(Protocol):
     """An environment that has to be stepped, with states and actions numbered from 0."""
 
+    observation: Any  # the latest, as the environment gave it
+
     def reset(self, seed: int | None = None) -> int: ...
 
     def step(self, action: int) -> tuple[int, float, bool, bool]:
@@ -133,6 +137,7 @@ class World:
     notes: tuple[str, ...] = ()  # lines to tell the user on opening
     gamma: float | None = None  # the discount that is part of the problem, if its author gave one
     change: WallChange | None = None
+    bins: Bins | None = None  # if its states are cut from a continuous observation
 
     def at(self, step: int) -> "World":
         """This world as it is after so many steps."""

@@ -11,7 +11,7 @@ from qtui.agents.loop import dynamics
 from qtui.agents.loop.draws import CHOICES, TESTS, below, draw, stream
 from qtui.agents.loop.rows import greedy
 from qtui.agents.notation import counted, estimate, number, percent
-from qtui.agents.run.env_replay import EnvReplay
+from qtui.agents.run.env_replay import reset_seed
 from qtui.agents.settings import LARGEST, Settings
 from qtui.agents.timeline.effects import Transition
 from qtui.envs.world import Event, Floats, World
@@ -144,28 +144,28 @@ def try_greedy(world: World, q: Floats, settings: Settings, attempt: int = 0) ->
 
 def _episodes(world: World, q: Floats, time_limit: int, seed: int) -> Iterator[list[Transition]]:
     model = dynamics.dynamics_of(world, seed) if world.model else None
-    env_replay, key, step = EnvReplay(world, seed), stream(seed, CHOICES), 0
+    env = world.live() if world.live else None
+    key, step = stream(seed, CHOICES), 0
     while True:
-        state = (
-            dynamics.begin(model, step) if model else env_replay.begin(step) if step else env_replay.restart()
-        )
+        if model:
+            state = dynamics.begin(model, step)
+        else:
+            assert env
+            state = env.reset(None if step else reset_seed(seed, 0))
         path: list[Transition] = []
         while len(path) < _LONGEST and not (path and (path[-1].terminated or path[-1].truncated)):
             step += 1
             action = greedy(q[state], draw(key, step))
-            outcome = (
-                dynamics.transition(model, step, state, action)
-                if model
-                else env_replay.transition(step, state, action)
-            )
-            event, moved = what_happened(world, state, action, outcome.which)
-            cut = not outcome.terminated and (outcome.truncated or len(path) + 1 >= time_limit)
-            path.append(
-                Transition(
-                    state, action, moved, outcome.next_state, outcome.reward, event, outcome.terminated, cut
-                )
-            )
-            state = outcome.next_state
+            if model:
+                which, after, reward, terminated, cut = dynamics.transition(model, step, state, action)
+            else:
+                assert env
+                which, (after, reward, terminated, cut) = 0, env.step(action)
+            event, moved = what_happened(world, state, action, which)
+            cut = not terminated and (cut or len(path) + 1 >= time_limit)
+            seen = tuple(map(float, env.observation)) if env and world.bins else ()
+            path.append(Transition(state, action, moved, after, reward, event, terminated, cut, seen))
+            state = after
         yield path
 
 

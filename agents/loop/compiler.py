@@ -21,6 +21,7 @@ _OPTIONS = {"_nrt": False, "error_model": "numpy"}
 _lock = threading.RLock()
 _compiled: dict[Function, Function] = {}
 _started: set[Function] = set()
+_calling_python: set[Function] = set()
 
 
 def named(function: Function, *parts: object) -> Function:
@@ -29,6 +30,12 @@ def named(function: Function, *parts: object) -> Function:
     Numba names machine code and cache files after a function, and overlooks edits to what it calls.
     """
     function.__qualname__ = re.sub(r"\W", "_", "_".join(map(str, (*parts, _source_stamp()))))
+    return function
+
+
+def calling_python(function: Function) -> Function:
+    """Have a function's machine code keep the GIL. Taking it back for each call would mean waiting."""
+    _calling_python.add(function)
     return function
 
 
@@ -78,7 +85,10 @@ def _compile(function: Function, arguments: tuple[Any, ...], cached: bool) -> Fu
 
     if numba.config.DISABLE_JIT:  # type: ignore[attr-defined,unused-ignore]
         return function
-    types, jit = tuple(map(numba.typeof, arguments)), numba.njit(nogil=True, **_OPTIONS)
+    types, jit = (
+        tuple(map(numba.typeof, arguments)),
+        numba.njit(nogil=function not in _calling_python, **_OPTIONS),
+    )
     dispatcher = None
     if cached:
         with suppress(RuntimeError, OSError):  # no folder is writable, or the disk is full

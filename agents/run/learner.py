@@ -1,6 +1,7 @@
 """One agent in one world, going forwards."""
 
 from collections.abc import Hashable
+from contextlib import AbstractContextManager, nullcontext
 from functools import cache
 from typing import Any, NamedTuple, TypeVar
 
@@ -11,6 +12,7 @@ from qtui.agents.explain.explanation import Explanation, explain_step
 from qtui.agents.explain.lines import UpdateContext
 from qtui.agents.fixed_policy import policy_of
 from qtui.agents.loop import compiler, dynamics
+from qtui.agents.loop import live as live_steps
 from qtui.agents.loop.draws import CHOICES, RULE, stream
 from qtui.agents.loop.episode_stats import EpisodeStats, new_episode_stats
 from qtui.agents.loop.exploration import EXPLORATIONS
@@ -32,6 +34,7 @@ from qtui.agents.loop.steps import Loop, make_loop
 from qtui.agents.rule import Rule
 from qtui.agents.run.env_replay import EnvReplay
 from qtui.agents.settings import LARGEST, Settings
+from qtui.envs import blackjack
 from qtui.envs.errors import InputError
 from qtui.envs.world import Floats, World
 
@@ -80,6 +83,7 @@ def initial_table(world: World, settings: Settings) -> Floats:
 
 def _checked(q: Floats, world: World) -> Floats:
     q = np.asarray(q, np.float64)
+    q = blackjack.with_exact_states(q, world)
     if q.shape != world.shape:
         raise InputError(f"This world needs a table of shape {world.shape}, not {q.shape}.")
     if not np.isfinite(q[world.legal]).all():
@@ -123,12 +127,16 @@ def hyperparameters_of(world: World, settings: Settings) -> Hyperparameters:
 
 @cache
 def loop_for(algorithm: str, exploration: str, width: int, live: bool) -> Loop:
-    return compiler.named(_loop_of(RULES[algorithm], exploration, width, live), algorithm, exploration, width)
+    kind = algorithm, exploration, width
+    loop = _loop_of(RULES[algorithm], exploration, width, live)
+    return (
+        compiler.calling_python(compiler.named(loop, *kind, "live")) if live else compiler.named(loop, *kind)
+    )
 
 
 def _loop_of(rule: Rule, exploration: str, width: int, live: bool) -> Loop:
     transition, begin = (
-        (EnvReplay.transition, EnvReplay.begin) if live else (dynamics.transition, dynamics.begin)
+        (live_steps.transition, live_steps.begin) if live else (dynamics.transition, dynamics.begin)
     )
     choose, weight = rule.policy(exploration), EXPLORATIONS[exploration].weight
     return make_loop(rule.learn, rule.chooses_first, choose, weight, transition, begin, width)
@@ -193,8 +201,8 @@ class Learner:
         due = self.world.change.step if self.world.change and not self.world.change.done else None
         if due is not None:
             request = request._replace(stop_step=min(request.stop_step, due))
-        with np.errstate(all="ignore"):
-            self.cursor, self.last = loop(*self._arguments(request))
+        with np.errstate(all="ignore"), self._stepped() as world:
+            self.cursor, self.last = loop(*self._arguments(world, request))
         self._explanation = None
         if self.cursor.step == due:
             self.change(self.world, self.settings)
@@ -205,22 +213,20 @@ class Learner:
         return self._loop, bool(compiler.ready(self._loop))
 
     def compile(self, *, wait: bool) -> None:
-        if self.rule.compiles and not self.env_replay and not compiler.ready(self._loop):
+        if self.rule.compiles and not compiler.ready(self._loop):
             start = compiler.compiled if wait else compiler.compile_in_background
-            start(self._loop, self._arguments(LoopRequest(0, 0, NONE, NO_RECORDS, 0, 0)), self.rule.built_in)
+            with self._stepped() as world:
+                arguments = self._arguments(world, LoopRequest(0, 0, NONE, NO_RECORDS, 0, 0))
+                start(self._loop, arguments, self.rule.built_in)
+
+    def _stepped(self) -> AbstractContextManager[Any]:
+        """The world in the form that the loop steps."""
+        return self.env_replay.steps() if self.env_replay else nullcontext(self._dynamics)
 
     def _arguments(
-        self, request: LoopRequest
+        self, world: Any, request: LoopRequest
     ) -> tuple[Any, Table, Any, EpisodeStats, Hyperparameters, Cursor, LoopRequest]:
-        return (
-            self.env_replay or self._dynamics,
-            self.table,
-            self.memory,
-            self.stats,
-            self.hyper,
-            self.cursor,
-            request,
-        )
+        return world, self.table, self.memory, self.stats, self.hyper, self.cursor, request
 
     def explanation(self) -> Explanation | None:
         if self._explanation is None and self.last:

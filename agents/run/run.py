@@ -139,6 +139,7 @@ class Run(EditableTimeline):
             recent=recent_of(learner.stats, self.episodes),
             tables={name: table.copy() for name, table in learner.rule.tables(learner.memory).items()},
             rendering=history.env_replay.render(self.step) if history.env_replay else "",
+            observations=history.env_replay.observations(self.step) if history.env_replay else (),
         )
         if not isinstance(learner, Sweeper):
             return (

@@ -5,6 +5,7 @@ import zipfile
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any, BinaryIO
 
@@ -31,6 +32,9 @@ from qtui.agents.saving.histories import SavedRun, check_alike, pack_run, unpack
 from qtui.agents.saving.worlds import SavedWorld, pack_world, plain_options, unpack_world
 from qtui.agents.settings import file_of_rule, latest_version
 from qtui.agents.timeline.editable import EditableTimeline
+from qtui.envs import blackjack
+from qtui.envs.builtin.blackjack import as_observed
+from qtui.envs.catalog import open_world
 from qtui.envs.errors import InputError
 from qtui.envs.world import World
 
@@ -39,6 +43,11 @@ VERSION = 1
 _FORMAT = "qtui run"
 _STALE = "Another release of qtui saved this run, and took other steps. History starts at the saved table."
 _EDITED = "{} has changed since this run used it. History starts at the saved table."
+_OBSERVED = (
+    "This run has a state for each of Gymnasium's 704 observations, and no Q*. "
+    "To go on with the exact model, export its table and load that with --load-q."
+)
+_OPENED_BY_NAME = "mountaincar", "cartpole"  # live, but built in
 
 # What zipfile, json, NumPy and msgspec raise on bad bytes.
 _FAULTS = zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ArithmeticError, *HEADER_FAULTS
@@ -67,7 +76,7 @@ def save_run(run: EditableTimeline, path: Path) -> None:
 
 
 def open_run(path: Path, *, named: World | None = None, budget: int = BUDGET) -> Run | Duel:
-    """A live world is never opened from a file's say-so: it must be `named`.
+    """A live world must be `named`, unless it is built in with its bins: a file's say-so opens no other.
 
     Nor is a user's rule: it must have been loaded.
     """
@@ -165,11 +174,15 @@ def _with_named(worlds: Sequence[World], named: World | None, path: Path) -> lis
         if named and not any(_is_same(named, world) for world in worlds):
             raise InputError(f"{path} holds its own world, {_typed(saved)}. Leave out the world and --set.")
         return list(worlds)
+    if not named and saved.name in _OPENED_BY_NAME:
+        named = open_world(saved.name, saved.options)
     if not named or named.name != saved.name or plain_options(named) != saved.options:
         raise InputError(
             f"{path} was learned through env.step, and qtui runs no code that a file names. "
             f"In the same command, or first with w in the app, name the world yourself: {_typed(saved)}"
         )
+    if blackjack.is_exact(named):
+        named = replace(as_observed(named.options), notes=(_OBSERVED,))
     if named.shape != saved.shape:
         raise InputError(
             f"{named.title} now has {named.shape[0]:,} states × {named.shape[1]} actions, and the table in "

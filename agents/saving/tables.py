@@ -6,6 +6,8 @@ import math
 import re
 import zipfile
 import zlib
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +18,8 @@ from qtui.agents.saving.files import reading, replacing
 from qtui.agents.saving.table_json import TABLE_NAMES, is_nested, nested_table
 from qtui.agents.saving.table_labels import as_cell, word
 from qtui.agents.saving.table_text import ACTION, PLACE, STATE, VALUE, table_in
+from qtui.envs import blackjack
+from qtui.envs.builtin.blackjack import as_observed
 from qtui.envs.errors import InputError
 from qtui.envs.options import brief
 from qtui.envs.world import Floats, World
@@ -73,9 +77,24 @@ def load_table(path: Path, world: World) -> Floats:
             raise _too_large(limit, world)
         if data.startswith(b"PK\x03\x04"):
             data = _npz_member(data, limit, world)
-        return _checked(_shaped(_array_in(data, path, world), world), world)
+        return _table_in(data, path, world)
     except InputError as error:
         raise InputError(f"Cannot load {path}: {error}") from None
+
+
+def _table_in(data: bytes, path: Path, world: World) -> Floats:
+    """Blackjack's may have a row for each of Gymnasium's observations, labelled by name or as a tuple."""
+    try:
+        return _checked(_shaped(_array_in(data, path, world), world), world)
+    except InputError:
+        if not blackjack.is_exact(world):
+            raise
+        observed = as_observed({})
+        tuples = tuple(map(str, np.ndindex(blackjack.OBSERVATIONS)))
+        for each in observed, replace(observed, state_names=tuples):
+            with suppress(InputError):
+                return blackjack.with_exact_states(_table_in(data, path, each), world)
+        raise
 
 
 def _array_in(data: bytes, path: Path, world: World) -> Floats:
@@ -134,9 +153,10 @@ def _from_npy(data: bytes) -> Floats:
 
 
 def _shaped(q: Floats, world: World) -> Floats:
-    """States × actions, from that or from rows × columns × actions."""
+    """States × actions, from that or with an axis for the rows and columns, or for each binned dimension."""
     layout = world.layout
     grid = layout.states.shape[1:] if layout and len(layout.states) == 1 else world.shape[:1]
+    grid, q = world.bins.shape if world.bins else grid, blackjack.with_exact_states(q, world)
     if q.shape not in (world.shape, (*grid, world.shape[1])):
         mend = " Transpose it." if q.shape[::-1] == world.shape else ""
         raise InputError(

@@ -21,6 +21,7 @@ class Transition(NamedTuple):
     event: Event
     terminated: bool
     truncated: bool
+    observation: tuple[float, ...] = ()  # what a test's move led to, in a binned world
 
 
 class Effects(NamedTuple):

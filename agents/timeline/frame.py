@@ -61,6 +61,9 @@ class Frame:
     update: Update | None = None  # the latest step's numbers, if it was a sampled one
     tables: Mapping[str, Floats] = field(default_factory=dict)  # an algorithm's own
     rendering: str = ""  # a live world's own picture
+    observations: tuple[
+        tuple[float, ...], ...
+    ] = ()  # binned: after the step, and at the next episode's start
     rival: "Frame | None" = None  # side by side
     gamma_origin: GammaOrigin = "set"  # a script's γ is not a setting
     v: Floats | None = None  # by state, if the algorithm keeps state values of its own

@@ -1,7 +1,7 @@
 """An environment as a world: by its table if that can be trusted, and else step by step."""
 
 import copy
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -12,25 +12,31 @@ import numpy as np
 
 from qtui.envs.adapters import grids, probing, wrappers
 from qtui.envs.adapters.appearance import Appearance, appearance_of
+from qtui.envs.adapters.binning import binned_world
 from qtui.envs.adapters.live_env import LiveEnv
 from qtui.envs.adapters.numbering import numberings
 from qtui.envs.adapters.own_actions import Available, OwnActionsEnv, takes_unlisted_actions
-from qtui.envs.adapters.plain import plain_text
+from qtui.envs.adapters.plain import title_of
 from qtui.envs.adapters.table import UnusableTable, declared_start, listed_actions, read_table
 from qtui.envs.adapters.user_errors import reporting_errors
 from qtui.envs.adapters.world_env import WorldEnv
 from qtui.envs.errors import InputError
+from qtui.envs.options import BinOptions, read_options
 from qtui.envs.tables import goal_notes, reachable, tidied
 from qtui.envs.world import Action, Bools, Event, Live, Model, World, default_time_limit
 
 
-def borrowed_world(env: Any) -> World:
+def borrowed_world(env: Any, bins: Mapping[str, Any] = {}) -> World:
     """The world of an environment that someone else is using. It is read, never stepped, reset or seeded."""
     if not isinstance(env, gymnasium.Env):
         raise InputError(
             f"A world is a name, a map file or a single gymnasium.Env, not {type(env).__name__}."
         )
-    world = env_world(env, partial(_copied, env), may_step=False)
+    if bins:
+        world = binned_world(env, partial(_copied, env), read_options(BinOptions, bins), None)
+        world = replace(world, options=dict(bins))
+    else:
+        world = env_world(env, partial(_live_copy, env), may_step=False)
     if (spec := env.unwrapped.spec) is None:
         return world
     usual = gymnasium.registry[spec.id].kwargs if spec.id in gymnasium.registry else {}
@@ -39,7 +45,7 @@ def borrowed_world(env: Any) -> World:
         for name, value in spec.kwargs.items()
         if name != "render_mode" and not (name in usual and repr(usual[name]) == repr(value))
     }
-    return replace(world, name=spec.id, options=options)
+    return replace(world, name=spec.id, options={**options, **bins})
 
 
 def env_world(env: Any, live: Callable[[], Live], *, may_step: bool, time_limit: int | None = None) -> World:
@@ -55,7 +61,7 @@ def env_world(env: Any, live: Callable[[], Live], *, may_step: bool, time_limit:
     available = _available_actions(env) if may_step else {}
     world = World(
         name=type(inner).__name__,
-        title=plain_text(inner.spec.name if inner.spec else type(inner).__name__),
+        title=title_of(env),
         actions=appearance.actions,
         acts=appearance.acts,
         time_limit=int(min(limits, default=default_time_limit(states.size))),
@@ -162,9 +168,13 @@ def _terminal(model: Model) -> Bools:
     return ending
 
 
-def _copied(env: Any) -> Live:
+def _live_copy(env: Any) -> Live:
+    return LiveEnv(_copied(env))
+
+
+def _copied(env: Any) -> Any:
     with reporting_errors("Copying the environment"):
-        return LiveEnv(copy.deepcopy(env))
+        return copy.deepcopy(env)
 
 
 def _as_builtin(value: Any) -> Any:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from gymnasium.envs.toy_text import BlackjackEnv, CliffWalkingEnv, FrozenLakeEnv, TaxiEnv
 
+from qtui.envs import blackjack
 from qtui.envs.adapters.table import Slips
 from qtui.envs.adapters.world_env import WorldEnv
 from qtui.envs.maps.building import acting_cells, map_layout
@@ -87,15 +88,11 @@ def _marker(place: tuple[int, int], letter: str) -> Marker:
 
 
 def _blackjack(_: Any) -> Appearance:
-    hands = list(np.ndindex(32, 11, 2))
-    return Appearance(
-        actions=(Action("stick"), Action("hit")),
-        acts=np.array([(12 if ace else 4) <= total <= 21 and dealer > 0 for total, dealer, ace in hands]),
-        state_names=tuple(
-            f"{'soft ' if ace else ''}{total} v {'A' if dealer == 1 else dealer}"
-            for total, dealer, ace in hands
-        ),
-    )
+    acts = [
+        (12 if hand.soft else 4) <= hand.total <= 21 and dealer > 0
+        for hand, dealer in blackjack.OBSERVED_DEALS
+    ]
+    return Appearance(blackjack.ACTIONS, np.array(acts), state_names=blackjack.OBSERVED_NAMES)
 
 
 def _own(env: WorldEnv) -> Appearance:

@@ -1,12 +1,13 @@
 """A Gymnasium environment as a `Live` one."""
 
 import io
-import math
+from collections.abc import Callable
+from math import isfinite
 from typing import Any
 
 from qtui.envs.adapters.numbering import numberings
 from qtui.envs.adapters.plain import plain_text
-from qtui.envs.adapters.user_errors import reporting_errors
+from qtui.envs.adapters.user_errors import report, reporting_errors
 from qtui.envs.errors import InputError
 from qtui.envs.options import brief
 
@@ -14,34 +15,45 @@ from qtui.envs.options import brief
 class LiveEnv:
     """A Gymnasium environment with numbered states and actions, whose results are checked."""
 
-    def __init__(self, env: Any) -> None:
+    def __init__(self, env: Any, numbered: tuple[Any, Any] | None = None) -> None:
+        """`numbered` stands in for its `numberings`."""
         self._env = env
-        self._states, self._actions = numberings(env)
-        self._started = False
+        self.observation: Any = None
+        states, actions = numbered or numberings(env)
+        self._state_of: Callable[[Any], int] = states.index
+        # An array is made anew for each step, since the environment may write to it.
+        whole = type(actions.value(0)) is int
+        self._action_of = (
+            list(map(actions.value, range(actions.size))).__getitem__ if whole else actions.value
+        )
 
     def reset(self, seed: int | None = None) -> int:
-        with reporting_errors("The environment's reset()"):
+        try:
             result = self._env.reset(seed=None if seed is None else int(seed))
+        except (Exception, SystemExit) as error:
+            report("The environment's reset()", error)
         if not (isinstance(result, tuple) and len(result) == 2):
             raise InputError(f"reset() must return (observation, info), not {brief(result)}.")
-        self._started = True
-        return self._states.index(result[0])
+        self.observation = result[0]
+        return self._state_of(result[0])
 
     def step(self, action: int) -> tuple[int, float, bool, bool]:
-        with reporting_errors("The environment's step()"):
-            result = self._env.step(self._actions.value(int(action)))
-            if not (isinstance(result, tuple | list) and len(result) == 5):
+        try:  # `reporting_errors` would cost as much as all the rest
+            result = self._env.step(self._action_of(action))
+            if not (isinstance(result, (tuple, list)) and len(result) == 5):
                 raise InputError(
                     "step() must return (observation, reward, terminated, truncated, info), "
                     f"not {brief(result)}."
                 )
-            observation, reward, terminated, truncated, _ = result
-            if not math.isfinite(reward):
+            self.observation, reward, terminated, truncated, _ = result
+            if not isfinite(reward):
                 raise InputError(f"step() returned the reward {reward}: rewards must be finite.")
-            return self._states.index(observation), float(reward), bool(terminated), bool(truncated)
+            return self._state_of(self.observation), float(reward), bool(terminated), bool(truncated)
+        except (Exception, SystemExit) as error:
+            report("The environment's step()", error)
 
     def render(self) -> str:
-        if not self._started or self._env.render_mode != "ansi":
+        if self.observation is None or self._env.render_mode != "ansi":
             return ""
         try:
             with reporting_errors("The environment's render()"):

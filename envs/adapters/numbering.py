@@ -22,6 +22,7 @@ class Numbering:
 
     def __init__(self, space: Any, noun: str = "observation", limit: int = MAX_STATES) -> None:
         self._space, self._noun = space, noun
+        self._indices: dict[Any, int] = {}
         self.parts = list(itertools.islice(_ranges(space, noun), _MAX_PARTS + 1))
         self.size = math.prod(part.stop - part.start for part in self.parts)
         if self.size > limit or len(self.parts) > _MAX_PARTS:
@@ -32,6 +33,16 @@ class Numbering:
             )
 
     def index(self, value: Any) -> int:
+        key = tuple(value.tolist()) if type(value) is np.ndarray and value.ndim else value
+        try:
+            return self._indices[key]
+        except KeyError:
+            index = self._indices[key] = self._worked_out(value)
+        except TypeError:  # it cannot be a key
+            index = self._worked_out(value)
+        return index
+
+    def _worked_out(self, value: Any) -> int:
         index = 0
         try:
             for part, number in zip(self.parts, _numbers(self._space, value), strict=True):
@@ -63,12 +74,16 @@ def numberings(env: Any) -> tuple[Numbering, Numbering]:
     """The numberings of an environment's observations and of its actions."""
     states = Numbering(getattr(env, "observation_space", None))
     actions = Numbering(getattr(env, "action_space", None), "action", MAX_ACTIONS)
-    if states.size * actions.size > MAX_TABLE_CELLS:
+    check_table_size(states.size, actions.size)
+    return states, actions
+
+
+def check_table_size(states: int, actions: int) -> None:
+    if states * actions > MAX_TABLE_CELLS:
         raise InputError(
-            f"This environment has {states.size:,} observations × {actions.size} actions; a table can have "
+            f"This environment has {states:,} observations × {actions} actions; a table can have "
             f"{MAX_TABLE_CELLS:,} values. Wrap it so that it has fewer."
         )
-    return states, actions
 
 
 def _ranges(space: Any, noun: str) -> Iterator[range]:
@@ -89,7 +104,11 @@ def _ranges(space: Any, noun: str) -> Iterator[range]:
     elif isinstance(space, spaces.Box):
         raise InputError(
             f"This environment's {noun}s are continuous, and a table needs a finite number of them. "
-            f"Put them into bins, for example with gymnasium.wrappers.Discretize{noun.title()}."
+            + (
+                "Put them into bins, as in --set bins=10."
+                if noun == "observation"
+                else "Put them into bins, for example with gymnasium.wrappers.DiscretizeAction."
+            )
         )
     else:
         raise InputError(

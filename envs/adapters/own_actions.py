@@ -14,6 +14,8 @@ _STEPS = 10_000
 class OwnActionsEnv:
     """A `Live` environment whose action k is the k-th that the present state has."""
 
+    observation = None  # only binned worlds need it
+
     def __init__(self, make: Callable[[], Live], available: Available) -> None:
         self._env, self._available, self._state = make(), available, 0
 

@@ -17,11 +17,12 @@ import gymnasium
 from gymnasium.envs.registration import load_env_creator
 
 from qtui.envs.adapters.adapt import env_world
+from qtui.envs.adapters.binning import binned_world
 from qtui.envs.adapters.live_env import LiveEnv
 from qtui.envs.adapters.user_errors import reporting_errors
 from qtui.envs.errors import InputError, unknown
 from qtui.envs.ids import current_id
-from qtui.envs.options import GymnasiumOptions, brief, read_options
+from qtui.envs.options import BIN_OPTIONS, BinOptions, GymnasiumOptions, brief, read_options
 from qtui.envs.world import Live, World
 
 
@@ -55,15 +56,24 @@ def registered_world(env_id: str, options: Mapping[str, Any]) -> World:
     limit = read_options(GymnasiumOptions, {"max_episode_steps": keywords.pop("max_episode_steps", None)})
     folder = Path.cwd()
     with _quietly():
+        bins = {}
+        if "bins" in keywords and "bins" in (ours := _bin_options(env_id, folder)):
+            bins = {name: keywords.pop(name) for name in ours if name in keywords}
         env = _make(env_id, keywords, folder)
         with reporting_errors(f"Opening {env_id}"), contextlib.closing(env):
             spec = gymnasium.spec(env_id.rpartition(":")[2])
-            world = env_world(
-                env,
-                partial(_live, env_id, keywords, folder),
-                may_step=True,
-                time_limit=limit.max_episode_steps or spec.max_episode_steps,
-            )
+            time_limit = limit.max_episode_steps or spec.max_episode_steps
+            if bins:
+                make = partial(_make, env_id, keywords, folder)
+                world = binned_world(env, make, read_options(BinOptions, bins), time_limit)
+                assert world.live
+                trial = world.live()  # so that a broken environment fails now, and not in the middle of a run
+                trial.reset(seed=0)
+                trial.step(0)
+            else:
+                world = env_world(
+                    env, partial(_live, env_id, keywords, folder), may_step=True, time_limit=time_limit
+                )
     return replace(world, name=env_id, options=dict(options))
 
 
@@ -71,8 +81,16 @@ def _live(env_id: str, keywords: Mapping[str, Any], folder: Path) -> Live:
     return LiveEnv(_make(env_id, keywords, folder))
 
 
-def _make(env_id: str, keywords: Mapping[str, Any], folder: Path) -> Any:
-    """Make the environment with no time limit. The run applies the world's, which the user can change."""
+def _bin_options(env_id: str, folder: Path) -> list[str]:
+    """Those that are qtui's: an environment that names one as a parameter gets it."""
+    with _making(env_id, folder) as creator:
+        parameters = inspect.signature(creator).parameters
+        return [name for name in BIN_OPTIONS if name not in parameters]
+
+
+@contextlib.contextmanager
+def _making(env_id: str, folder: Path) -> Iterator[Any]:
+    """The environment's class or function, with its folder importable and its errors reported."""
     module, _, name = env_id.rpartition(":")
     with (
         _importing_from(folder) if module else contextlib.nullcontext(),
@@ -80,7 +98,12 @@ def _make(env_id: str, keywords: Mapping[str, Any], folder: Path) -> Any:
     ):
         _import(module)  # a worker process starts with an empty registry
         creator: Any = gymnasium.spec(name).entry_point
-        creator = load_env_creator(creator) if isinstance(creator, str) else creator
+        yield load_env_creator(creator) if isinstance(creator, str) else creator
+
+
+def _make(env_id: str, keywords: Mapping[str, Any], folder: Path) -> Any:
+    """Make the environment with no time limit. The run applies the world's, which the user can change."""
+    with _making(env_id, folder) as creator:
         parameters = inspect.signature(creator).parameters
         takes_any = any(each.kind is each.VAR_KEYWORD for each in parameters.values())
         for keyword in keywords:
@@ -93,7 +116,9 @@ def _make(env_id: str, keywords: Mapping[str, Any], folder: Path) -> Any:
         has_text = isinstance(metadata, dict) and "ansi" in metadata.get("render_modes", ())
         if has_text and (takes_any or "render_mode" in parameters):
             keywords = {**keywords, "render_mode": "ansi"}
-        return gymnasium.make(name, max_episode_steps=-1, disable_env_checker=True, **keywords)
+        return gymnasium.make(
+            env_id.rpartition(":")[2], max_episode_steps=-1, disable_env_checker=True, **keywords
+        )
 
 
 def _import(module: str) -> None:

@@ -5,6 +5,7 @@ import importlib
 import traceback
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NoReturn
 
 import gymnasium
 
@@ -24,13 +25,18 @@ _NOT_THEIRS = (
 def reporting_errors(doing: str) -> Iterator[None]:
     try:
         yield
-    except InputError:
-        raise
     except (Exception, SystemExit) as error:
-        # Gymnasium raises a constructor's TypeError again, which loses where it came from.
-        cause = error.__cause__ if type(error.__cause__) is type(error) else error
-        frames = traceback.extract_tb(cause.__traceback__ if cause else None)
-        theirs = [frame for frame in frames if not frame.filename.startswith(_NOT_THEIRS)]
-        place = f" ({theirs[-1].filename}, line {theirs[-1].lineno})" if theirs else ""
-        what = " ".join(plain_text(str(cause)).split())[:300]
-        raise InputError(f"{doing} failed with {type(cause).__name__}: {what}{place}") from error
+        report(doing, error)
+
+
+def report(doing: str, error: BaseException) -> NoReturn:
+    """Raise the error as an `InputError`, unless it is one."""
+    if isinstance(error, InputError):
+        raise error
+    # Gymnasium raises a constructor's TypeError again, which loses where it came from.
+    cause = error.__cause__ if type(error.__cause__) is type(error) else error
+    frames = traceback.extract_tb(cause.__traceback__ if cause else None)
+    theirs = [frame for frame in frames if not frame.filename.startswith(_NOT_THEIRS)]
+    place = f" ({theirs[-1].filename}, line {theirs[-1].lineno})" if theirs else ""
+    what = " ".join(plain_text(str(cause)).split())[:300]
+    raise InputError(f"{doing} failed with {type(cause).__name__}: {what}{place}") from error

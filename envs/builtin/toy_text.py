@@ -51,13 +51,6 @@ class TaxiOptions(GymnasiumOptions, frozen=True, kw_only=True):
     fickle_probability: Chance | None = None
 
 
-class BlackjackOptions(GymnasiumOptions, frozen=True, kw_only=True):
-    """The options of Gymnasium's Blackjack."""
-
-    natural: Flag | None = None
-    sab: Flag | None = None
-
-
 LAKE = gymnasium_entry(
     "Cross slippery ice without falling into a hole",
     "FrozenLake-v1",
@@ -72,6 +65,3 @@ SLIPPERY_CLIFF = gymnasium_entry(
     "The cliff, where two moves in three go sideways", "CliffWalkingSlippery-v1", CliffOptions
 )
 TAXI = gymnasium_entry("Fetch a passenger and drop them at their destination", "Taxi-v4", TaxiOptions)
-BLACKJACK = gymnasium_entry(
-    "Stick or hit, with no transition table", "Blackjack-v1", BlackjackOptions, Chapter.MONTE_CARLO
-)

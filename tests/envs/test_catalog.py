@@ -50,7 +50,7 @@ def test_every_world_keeps_the_contract(name):
     real = possible & (world.acts[:, None] & world.legal)[..., None]
     assert (np.isin(model.event, [Event.GOAL, Event.HOLE, Event.END]) == model.ends)[real].all()
     assert world.notes == ()
-    assert bool(world.map_text) == (name not in ("taxi", "maximization-bias"))
+    assert bool(world.map_text) == (name not in ("taxi", "maximization-bias", "blackjack"))
     if world.map_text:
         drawn = map_world(parse_map(world.map_text))
         assert (drawn.actions, drawn.time_limit) == (world.actions, world.time_limit)
@@ -157,7 +157,7 @@ def test_built_in_ids_are_the_installed_ones():
         ("", {}, "Unknown world"),
         ("a:b:c", {}, "not a module's name"),
         ("missing.txt", {}, "Cannot read 'missing.txt'"),
-        ("CartPole-v1", {}, "observations are continuous"),
+        ("Acrobot-v1", {}, "observations are continuous"),
         ("frozenlake", {"is_slipery": False}, "Did you mean 'is_slippery'"),
         ("frozenlake", {"is_slippery": "no"}, "is_slippery must be true or false, not 'no'"),
         ("frozenlake", {"success_rate": 1.5}, "success_rate must be a number from 0 to 1, not 1.5"),
@@ -187,7 +187,8 @@ def test_bad_input_names_its_cause(name, options, message):
         (EXAMPLES[0], {}, "Only built-in"),
         (Path(EXAMPLES[0]), {}, "Only built-in"),
         ("this:Zen-v0", {}, "Only built-in"),
-        ("CartPole-v1", {}, "Only built-in"),
+        ("Acrobot-v1", {}, "Only built-in"),
+        ("mountaincar", {"bins": 150}, "at most 20,000 states"),
         ("randomlake", {"size": 33}, "at most 32"),
         ("frozenlake", {"desc": ["S" * 64] * 64}, "at most 1,500 characters"),
     ],

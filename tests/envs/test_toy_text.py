@@ -101,14 +101,3 @@ def test_a_fickle_passenger_is_stepped_and_rendered_as_plain_text():
     env.reset(seed=0)
     assert env.render().splitlines()[:2] == ["+---------+", "|R: | : :G|"]
     assert not any(env.step(0)[3] for _ in range(201)), "the run applies the time limit, so it can be changed"
-
-
-def test_blackjack_plays_the_same_cards_as_gymnasium():
-    world, theirs = open_world("blackjack"), gymnasium.make("Blackjack-v1")
-    ours = world.live()
-    for seed in range(200):
-        state, (total, dealer, ace) = ours.reset(seed), theirs.reset(seed=seed)[0]
-        assert state == (total * 11 + dealer) * 2 + ace
-        assert world.acts[state]
-        assert ours.step(seed % 2)[1:] == theirs.step(seed % 2)[1:4]
-    assert world.place((18 * 11 + 1) * 2 + 1) == "soft 18 v A"

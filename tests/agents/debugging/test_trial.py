@@ -1,6 +1,8 @@
+import gymnasium
 import numpy as np
 import pytest
 
+from qtui.agents import start
 from qtui.agents.debugging.trial import try_greedy
 from qtui.agents.exact.solver import solve
 
@@ -47,17 +49,18 @@ def test_ties_are_split_evenly():
 
 
 def test_a_live_world_is_sampled_and_the_run_is_not_disturbed():
-    run, undisturbed = new_run("blackjack"), new_run("blackjack")
+    run, undisturbed = new_run("mountaincar"), new_run("mountaincar")
     run.advance(steps=25)
-    result = try_greedy(run.world, np.tile([0.0, 1.0], (run.world.shape[0], 1)), run.settings)
-    assert (result.mean_return, result.sampled) == (-1, 1000), "whoever always hits goes bust"
+    result = try_greedy(run.world, np.tile([0.0, 1.0, 0.0], (run.world.shape[0], 1)), run.settings)
+    assert (result.mean_return, result.sampled) == (-200, 100), "a car that coasts never arrives"
     run.go_to(60)
     undisturbed.go_to(60)
     assert all_shown(run) == all_shown(undisturbed)
 
 
 def test_a_sampled_mean_has_its_interval():
-    result = trial("blackjack", [1, 0])
+    run = start(gymnasium.make("Blackjack-v1"))  # an environment object has no table
+    result = try_greedy(run.world, np.tile([1.0, 0.0], (704, 1)), run.settings)
     # Whoever always sticks wins or loses 1, but for draws in about one hand of twenty.
     assert result.margin == pytest.approx(1.96 * (0.95 - 0.18**2) ** 0.5 / 1000**0.5, rel=0.05)
     assert f"± {result.margin:.3f} (a 95% interval)" in result.summary

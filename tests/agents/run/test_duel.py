@@ -55,4 +55,4 @@ def test_undo_brings_back_both_after_a_reset():
 
 def test_a_live_world_cannot_be_split():
     with pytest.raises(InputError, match="cannot be copied"):
-        Duel.split(start("blackjack"))
+        Duel.split(start("mountaincar"))

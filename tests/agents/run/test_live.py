@@ -1,9 +1,8 @@
 """Worlds without a transition table, which are stepped and recorded."""
 
 from dataclasses import replace
+from unittest.mock import patch
 
-import gymnasium
-import numpy as np
 import pytest
 
 from qtui.agents.run import env_replay, history
@@ -11,7 +10,7 @@ from qtui.agents.run.run import Run
 from qtui.agents.settings import Settings
 from qtui.envs.errors import InputError
 
-from support.runs import all_shown, each_step, new_run
+from support.runs import all_shown, each_step, interpreted, new_run
 from support.tiny_worlds import GOAL, tiny_world
 
 
@@ -43,19 +42,25 @@ def counting(env, **more):
     return Run.start(world, Settings(), **more)
 
 
-def test_blackjack_is_played_by_gymnasiums_rules():
-    run = new_run(
-        "blackjack", epsilon=0, q=np.tile([1.0, 0.0], (new_run("blackjack").world.shape[0], 1)), alpha=0
-    )
-    run.advance(episodes=2000)
-    env, rewards = gymnasium.make("Blackjack-v1"), []
-    env.reset(seed=0)
-    for _ in range(2000):
-        rewards.append(env.step(0)[1])
-        env.reset()
-    curve = run.frame().curve
-    assert run.step == 2000, "sticking ends the hand"
-    assert np.average(curve.returns, weights=curve.counts) == pytest.approx(np.mean(rewards), abs=0.12)
+def test_the_compiled_loop_takes_the_same_steps_and_replays_them():
+    with interpreted():
+        plain = new_run("cartpole")
+        plain.go_to(700)
+    run = new_run("cartpole")
+    run.warm_up()
+    for step in 2000, 700:
+        run.go_to(step)
+    assert (all_shown(run), run.frame().observations[0]) == (all_shown(plain), plain.frame().observations[0])
+
+
+def test_ctrl_c_in_the_environment_gets_through_the_compiled_loop():
+    run = counting(env := Counter())
+    run.warm_up()
+    run.go_to(5)
+    with patch.object(env, "step", side_effect=KeyboardInterrupt), pytest.raises(KeyboardInterrupt):
+        run.advance(steps=100)
+    run.go_to(20)
+    assert (run.update.experience.reward, env.steps) == (20, 20)
 
 
 def test_rewinding_replays_without_stepping_the_environment():
@@ -75,9 +80,9 @@ def test_a_breakpoint_stops_the_environment_too():
 
 
 def test_changing_the_past_begins_a_new_episode_and_undo_goes_on_unbroken():
-    run, unbroken = new_run("blackjack"), new_run("blackjack")
-    mid_hand = [frame.step for _, frame in each_step(run, 100) if not frame.between_episodes][3]
-    run.go_to(mid_hand)
+    run, unbroken = new_run("cartpole"), new_run("cartpole")
+    mid_episode = [frame.step for _, frame in each_step(run, 100) if not frame.between_episodes][3]
+    run.go_to(mid_episode)
     before = run.q, run.episodes
     run.change(alpha=0.9)
     assert (run.cursor.episode_step, run.episodes, run.q.tolist()) == (0, before[1], before[0].tolist())

@@ -11,7 +11,7 @@ from qtui.envs.errors import InputError
 
 def test_a_fork_of_a_live_world_keeps_its_past_however_far_the_original_goes(monkeypatch):
     monkeypatch.setattr("qtui.agents.run.env_replay.KEPT", 512)
-    run = train("blackjack", steps=200)
+    run = train("cartpole", steps=200)
     fork, q = run.fork(), run.q
     run.advance(steps=600)
     fork.go_to(0)

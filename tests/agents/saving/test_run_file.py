@@ -60,7 +60,7 @@ def test_it_goes_on_and_back_as_an_unbroken_run_does(path, algorithm, saved_at):
         assert seen(run) == seen(unbroken)
 
 
-@pytest.mark.parametrize("name", [name for name in BUILT_IN if name != "blackjack"])
+@pytest.mark.parametrize("name", [name for name in BUILT_IN if name not in ("mountaincar", "cartpole")])
 def test_each_world_comes_back_whole(path, name):
     run = train(name, steps=30)
     world, back = run.world, reopened(run, path).world
@@ -151,14 +151,14 @@ def test_too_much_history_is_dropped_and_the_table_saved(path, monkeypatch):
 
 
 def test_a_live_world_goes_on_at_a_new_episode_once_it_is_named(path):
-    run = train("blackjack", options={"natural": True}, episodes=20, alpha=0.3)
+    run = train("taxi", options={"fickle_passenger": True}, episodes=2, alpha=0.3)
     while not run.cursor.episode_step:
         run.advance(steps=1)
     save_run(run, path)
-    for named in (None, open_world("blackjack"), open_world("corridor")):
-        with pytest.raises(InputError, match="name the world yourself: blackjack --set natural=true"):
+    for named in (None, open_world("taxi"), open_world("corridor")):
+        with pytest.raises(InputError, match="name the world yourself: taxi --set fickle_passenger=true"):
             open_run(path, named=named)
-    back = open_run(path, named=open_world("blackjack", {"natural": True}))
+    back = open_run(path, named=open_world("taxi", {"fickle_passenger": True}))
     assert (back.step, back.episodes, back.settings) == (run.step, run.episodes, run.settings)
     assert back.cursor.episode_step == 0
     np.testing.assert_array_equal(back.q, run.q)

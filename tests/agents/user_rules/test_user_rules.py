@@ -83,7 +83,7 @@ def test_a_users_sarsa_gives_the_built_in_table():
 
 
 @pytest.mark.parametrize("style", STYLES)
-@pytest.mark.parametrize("world", ["cliffwalking", "maximization-bias", "blackjack"])
+@pytest.mark.parametrize("world", ["cliffwalking", "maximization-bias", "mountaincar"])
 def test_q_learning_in_any_style_gives_the_built_in_table(written, style, world):
     written("def best(row): return row.max()", "beside.py")
     rule = written(STYLES[style], f"{style}.py")

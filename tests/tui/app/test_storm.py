@@ -29,7 +29,16 @@ from support.script_runs import written
 KEYS = sorted({key for command in COMMANDS.values() for key in command.keys} - {"q"})
 KEYS += ["enter", "escape", "escape", "down"] * 4
 SIZES = [(80, 24), (120, 36), (200, 50), (81, 60), (250, 24), (40, 10), (1, 1)]
-WORLDS = ["corridor", "cliffwalking", "frozenlake8x8", "taxi", "maximization-bias", "blackjack", "windy"]
+WORLDS = [
+    "corridor",
+    "cliffwalking",
+    "frozenlake8x8",
+    "taxi",
+    "maximization-bias",
+    "blackjack",
+    "windy",
+    "cartpole",
+]
 PLANTED_BUG = (Path(__file__).parents[3] / "examples" / "planted_bug.py").read_text(encoding="utf-8")
 SCRIPTS = [PLANTED_BUG, CORRIDOR, GROWING, lake(3, after="print(input('Go on?'))", last="1 / 0")]
 

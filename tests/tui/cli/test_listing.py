@@ -24,5 +24,6 @@ def test_each_name_is_under_its_chapter(capsys, monkeypatch, tmp_path):
         "4": ["four-by-four"],
         "5": ["blackjack", "monte-carlo"],
         "8": ["dyna-q", "maze-dyna", "figure-8.2"],
+        "10": ["mountaincar", "cartpole", "car-swing"],
     }
     assert all(f"\n  {name} " in chapters[number] for number in names for name in names[number])

@@ -36,7 +36,7 @@ def test_equally_short_routes_show_as_a_tie(qtui):
     ]
 
 
-@pytest.mark.parametrize("world", [name for name in BUILT_IN if name != "blackjack"])
+@pytest.mark.parametrize("world", [name for name in BUILT_IN if name not in ("mountaincar", "cartpole")])
 def test_each_world_fits_80_columns(qtui, world):
     status, out, _ = qtui(f"solve {world}")
     assert (status, max(map(len, out.splitlines())) <= 80) == (0, True)
@@ -47,7 +47,7 @@ def test_each_world_fits_80_columns(qtui, world):
     [
         ("corridor --gamma 1 --set step_reward=1", "do not converge"),
         ("corridor --gamma 2", "gamma must be a number from 0 to 1"),
-        ("blackjack", "no transition table"),
+        ("mountaincar", "no transition table"),
         ("", "Missing argument 'WORLD'"),
     ],
 )

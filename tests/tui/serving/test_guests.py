@@ -122,7 +122,7 @@ def test_a_flood_of_input_ends_the_visit(server):
 
 
 def test_comparing_seeds_is_held_to_a_share_of_a_core(tmp_path):
-    with Server(tmp_path, "blackjack", core_burst=0.3, core_share=0.4) as server:
+    with Server(tmp_path, "mountaincar", core_burst=0.3, core_share=0.4) as server:
         guest = server.join()
         (process,) = server.guests
         guest.press("X")

@@ -9,7 +9,13 @@ from qtui.envs.maps.writing import needs_toml
 from qtui.tui.screens.editor.applying import edited_world, grid_of, rescued_world, save_map
 from qtui.tui.screens.editor.drawing import UNDO_DEPTH, Drawing
 
-REFUSALS = {"taxi": "more than the agent's cell", "blackjack": "no grid", "maximization-bias": "no grid"}
+REFUSALS = {
+    "taxi": "more than the agent's cell",
+    "blackjack": "no grid",
+    "mountaincar": "no grid",
+    "cartpole": "no grid",
+    "maximization-bias": "no grid",
+}
 
 
 def room():
