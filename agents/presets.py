@@ -207,24 +207,24 @@ PRESETS = {
         "blackjack",
         5_000_000,
         {},
-        "The chart of when to hit starts as noise and settles beside the optimal one. The last cells to "
-        "agree are close calls such as 12 against a 4, where the choice is worth under 0.01.",
+        "The chart of when to hit settles beside the optimal one. The last cells to agree are close "
+        "calls such as 12 against a 4, where the choice is worth under 0.01.",
         chapter=Chapter.MONTE_CARLO,
     ),
     "car-swing": Preset(
         "mountaincar",
         5_000,
         {},
-        "Every step costs 1, so untried bins look best and the car swings ever wider until it finds the "
-        "flag. The map ends up saying: push the way you are already moving.",
+        "Every step costs 1, so untried bins look best and the car swings ever wider. "
+        "The map ends up saying: push the way you are already moving.",
         chapter=Chapter.APPROXIMATION,
     ),
     "pole-balance": Preset(
         "cartpole",
         7_000,
         {},
-        "Values start at 100, the worth of never falling, and sink first at the edges of the map. The arrows "
-        "split along a diagonal, to push the cart under the pole, until it stands for all 500 steps.",
+        "Values start at 100, the worth of never falling, and sink at the map's edges. The arrows split "
+        "along a diagonal, to push the cart under the pole.",
         chapter=Chapter.APPROXIMATION,
     ),
     "maze-dyna": _maze(

@@ -120,7 +120,7 @@ def test_of_two_runs_side_by_side_the_first_goes_on(qtui):
 
 
 def test_a_live_world_must_be_named_again(qtui):
-    assert "no transition table" in qtui("train Acrobot-v1 --set bins=2 --steps 5 --save run.qtui").err
+    assert qtui("train Acrobot-v1 --set bins=2 --steps 5 --save run.qtui").status == 0
     assert "name the world yourself: Acrobot-v1 --set bins=2" in qtui("train --resume run.qtui").refusal
     assert qtui("train Acrobot-v1 --set bins=2 --resume run.qtui --steps 5 --json").json["steps"] == 10
 
