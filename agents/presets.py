@@ -49,6 +49,14 @@ def _planned(world: str, algorithm: str, text: str, **more: Any) -> Preset:
     return Preset(world, 5000, settings, text, chapter=Chapter.DYNAMIC_PROGRAMMING, **more)
 
 
+def _falling(alpha: tuple[float, float], epsilon: tuple[float, float], **others: Any) -> dict[str, Any]:
+    """Settings in which α and ε each go from a start to a floor."""
+    return others | {
+        "alpha": alpha[0], "alpha_decay": "exponential", "alpha_floor": alpha[1],
+        "epsilon": epsilon[0], "exploration_decay": "linear", "exploration_floor": epsilon[1],
+    }  # fmt: skip
+
+
 PRESETS = {
     "treasure": Preset(
         "corridor",
@@ -206,7 +214,7 @@ PRESETS = {
     "blackjack-chart": Preset(
         "blackjack",
         5_000_000,
-        {},
+        _falling(alpha=(0.02, 0.0005), epsilon=(1, 0.05), gamma=1),
         "The chart of when to hit settles beside the optimal one. The last cells to agree are close "
         "calls such as 12 against a 4, where the choice is worth under 0.01.",
         chapter=Chapter.MONTE_CARLO,
@@ -214,7 +222,7 @@ PRESETS = {
     "car-swing": Preset(
         "mountaincar",
         5_000,
-        {},
+        _falling(alpha=(0.3, 0.03), epsilon=(0.05, 0), gamma=0.99),
         "Every step costs 1, so untried bins look best and the car swings ever wider. "
         "The map ends up saying: push the way you are already moving.",
         chapter=Chapter.APPROXIMATION,
@@ -222,7 +230,7 @@ PRESETS = {
     "pole-balance": Preset(
         "cartpole",
         7_000,
-        {},
+        _falling(alpha=(0.3, 0.03), epsilon=(0.3, 0), gamma=0.99, initial_q=100),
         "Values start at 100, the worth of never falling, and sink at the map's edges. The arrows split "
         "along a diagonal, to push the cart under the pole.",
         chapter=Chapter.APPROXIMATION,
