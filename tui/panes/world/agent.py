@@ -72,6 +72,9 @@ def draw_agent(port: Viewport, world: World, side: Side, progress: float, size: 
     """`progress` is 1 for an agent at rest, and `size` is None for a letter."""
     if side.agent is None:
         return
+    if side.quiet and not side.test and size is not None:  # a figure would only flicker over the route
+        write_over(port.canvas, *centre_of(port, place_of(port.layout, side.agent)), "●", "in:agent")
+        return
     frames = _MOST_FRAMES[size or 0]
     progress = math.ceil(progress * frames) / frames
     pose = pose_of(world, port.layout, side, side.agent, progress)

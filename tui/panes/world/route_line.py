@@ -30,10 +30,11 @@ class RouteLine(NamedTuple):
     summary: str
     arms: dict[int, dict[int, Arms]]  # by row and column
     states: frozenset[int]  # those whose arrows it follows
+    taken: dict[int, int]  # where there is one path, the action that it takes in each of them
     ring: tuple[Place, ...]  # a loop of one or two cells, which a line alone would not show
 
 
-NO_ROUTE = RouteLine("", {}, frozenset(), ())
+NO_ROUTE = RouteLine("", {}, frozenset(), {}, ())
 
 
 class _Remembered(NamedTuple):
@@ -81,7 +82,13 @@ def _laid_on(world: World, layout: Layout, route: Route, layer: int) -> RouteLin
                 way = DIRECTIONS.index((to_row - row, to_column - column))
                 weights[way] = max(weights[way], weight)
                 arms[row][column] = tuple(weights)
-    return RouteLine(route.summary, dict(arms), frozenset(leg.state for leg in legs), tuple(ring))
+    return RouteLine(
+        route.summary,
+        dict(arms),
+        frozenset(leg.state for leg in legs),
+        {leg.state: leg.moved for leg in legs if route.certain},
+        tuple(ring),
+    )
 
 
 def landing_of(world: World, layout: Layout, move: Leg | Transition) -> Place:

@@ -29,6 +29,7 @@ class Backdrop(NamedTuple):
     paper: str  # a colour, which is also an ink
     variant: int = 0
     top: bool = True  # the cell above is of another kind
+    plain: bool = False  # it has no picture, though there is room for one
     icy: bool = False
     wind: int = 0
     fare: str = ""  # the letter of the taxi's passenger or destination
@@ -110,7 +111,7 @@ def _backdrop(
     backdrop: Backdrop, across: int, down: int, size: ArrowSize, ascii_only: bool, shaded: bool
 ) -> Canvas:
     tile, (ground, letter, _) = Canvas(across, down, ascii_only=ascii_only, shaded=shaded), backdrop.terrain
-    if has_pictures(tile, across, down):
+    if has_pictures(tile, across, down) and not backdrop.plain:
         paper = mixed(backdrop.paper, "ice", 14) if backdrop.icy and ground != "goal" else backdrop.paper
         checked = mixed(paper, "text", 3) if backdrop.variant % 2 else paper
         tile.fill(" ", f"on:{checked}")
