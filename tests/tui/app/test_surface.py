@@ -1,6 +1,9 @@
+from qtui.tui.panes.animation import Animator
 from qtui.tui.screens.surface import Surface
 from qtui.tui.terminal.abilities import Abilities
 from qtui.tui.terminal.terminal_app import TerminalApp
+
+from support.driving import driving
 
 
 class Sign(TerminalApp):
@@ -53,3 +56,18 @@ async def test_the_top_line_and_titles_are_urgent_in_ascii_too():
     async with Sign(ascii_only=True).run_test(size=(12, 5)) as pilot:
         assert pilot.app.strips[2].text == "+- Box ----+"
         assert pilot.app.urgent_rows == {0, 2}
+
+
+async def test_a_motion_is_drawn_to_its_end_with_no_further_key():
+    async with driving("cliffwalking") as app:
+        now = [0.0]
+        animator = Animator(lambda: now[0])
+        app.app.animation_level, app.app.main.view_state.animator = "full", animator
+        await app.press("m")
+        await app.until("playing by hand")
+        await app.press("up")
+        await app.until(lambda: animator.next_frame_in)
+        under_way = app.text
+        now[0] = 10
+        await app.until(lambda: animator.next_frame_in is None)
+        await app.until(lambda: app.text != under_way)

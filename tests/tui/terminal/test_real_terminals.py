@@ -152,9 +152,12 @@ def assert_legible(terminal):
     terminal.until(r"(?s)H.*H.*H.*H")
     terminal.until_quiet()
     paper = ground(cell_of(terminal, "step 1"))
-    assert ground(cell_of(terminal, terminal.until(r"[\[( ]o[\]) ]")[0], 1)) != paper
+    agent = terminal.until(r"[\[( ]o[\]) ]|▄▀ ▀▄")[0]  # a letter, or the figure's head
+    assert ground(cell_of(terminal, agent, 2 if "▀" in agent else 1)) != paper
     for row in terminal.screen.buffer.values():
-        assert all(cell.fg != cell.bg or cell.fg == "default" for cell in row.values() if cell.data != " ")
+        assert all(
+            cell.fg != cell.bg or cell.fg == "default" for cell in row.values() if cell.data not in " ▀▄"
+        )
     terminal.press("w")
     terminal.until("frozenlake8x8")
     terminal.press("down")
