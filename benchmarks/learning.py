@@ -15,7 +15,7 @@ from peers import numpy_loop
 from table import Row, show
 
 from qtui.agents import start
-from qtui.agents.algorithms import RULES
+from qtui.agents.algorithms import PLANNERS, RULES
 
 SETTINGS = {"alpha": 0.1, "gamma": 0.99, "epsilon": 0.1}
 OWN_RULE = Path(__file__).parent.parent / "examples" / "rules" / "my_q_learning.py"
@@ -105,6 +105,16 @@ def against_q_learning(
     return what, result, f"{least:.0%}" if least else "", ours >= least * plain
 
 
+def planning(algorithm: str) -> Iterator[Row]:
+    """Until the sweeps converge, from V = 0, with history on."""
+    for title, world, options in (("Taxi", "taxi", {}), ("a 256×256 lake", "randomlake", {"size": 256})):
+        run = start(world, options=options, algorithm=algorithm, gamma=0.95)
+        run.warm_up()
+        speed = rate(lambda run=run: run.advance(until_settled=True) or run.step)
+        result = f"{short(speed)} backups/s: {run.episodes:,} sweeps in {run.step / speed:.2f} s"
+        yield f"{PLANNERS[algorithm].title} on {title}", result, "", True
+
+
 def measure() -> list[Row]:
     with one_core():
         rows = [
@@ -116,6 +126,7 @@ def measure() -> list[Row]:
             rows.append(
                 against_q_learning(rule.title, "cliffwalking", 0.5 * (name in ONE_STEP_RULES), algorithm=name)
             )
+        rows += [row for name in PLANNERS for row in planning(name)]
         for exploration in ("boltzmann", "noise"):
             rows.append(
                 against_q_learning(f"{exploration} exploration", "cliffwalking", exploration=exploration)

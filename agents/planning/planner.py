@@ -28,6 +28,7 @@ class StateBackup(NamedTuple):
     old: float
     new: float
     improving: bool  # it belongs to policy iteration's improvement, and leaves V alone
+    ends_sweep: bool
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -234,8 +234,8 @@ class Sweeper(Learner):
         )
         terms = tuple(successors(self._outcomes, read, state, action) for action in range(count))
         old, new = float(memory.previous[state]), float(memory.v[state])
-        improving = bool(self.phase["improved"])
-        return StateBackup(state, self.settings.gamma, terms, q, old_policy, policy, old, new, improving)
+        place = bool(self.phase["improved"]), self.cursor.episode_step == 0
+        return StateBackup(state, self.settings.gamma, terms, q, old_policy, policy, old, new, *place)
 
     def arrows(self) -> Floats:
         """A table whose best actions are the policy's, or else greedy for V after the last whole sweep."""

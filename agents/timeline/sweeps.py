@@ -39,7 +39,10 @@ class SweepStatus(NamedTuple):
 
 
 def backup_effects(world: World, backup: StateBackup) -> StepEffects:
-    """Each action lights its own successors. The whole backup lights those that its result rests on."""
+    """Each action lights its own successors. The whole backup lights those that its result rests on.
+
+    A sweep's last backup lights none, so that the sweep's own values are all on show.
+    """
 
     def read(*actions: int) -> tuple[tuple[int, int], ...]:
         terms = (term for action in actions for term in backup.successors[action][:MOST_TERMS])
@@ -47,6 +50,7 @@ def backup_effects(world: World, backup: StateBackup) -> StepEffects:
         return tuple(cell for state in states for cell in row_cells(world, state) or ((state, 0),))
 
     row = row_cells(world, backup.state)
-    whole = Effects(written=row, read=read(*(action for action, p in enumerate(backup.policy) if p > 0)))
+    taken = [] if backup.ends_sweep else [action for action, p in enumerate(backup.policy) if p > 0]
+    whole = Effects(written=row, read=read(*taken))
     by_action = {action_phase(cell[1]): Effects(written=(cell,), read=read(cell[1])) for cell in row}
     return StepEffects(whole, {OBSERVE: Effects(written=row), **by_action})

@@ -22,7 +22,7 @@ from qtui.tui.cli.options import break_option, load_option, resumed, setting_opt
 from qtui.tui.cli.outputs import Outputs, output_path, picture_path, plot_option
 from qtui.tui.cli.printing import print_json, print_lines
 from qtui.tui.cli.progress import progress_bar
-from qtui.tui.cli.train_report import as_data, as_lines
+from qtui.tui.cli.train_report import as_data, as_lines, figure_frames
 from qtui.tui.drawing.numbers import short
 from qtui.tui.pictures.world_image import save_world_picture
 from qtui.tui.terminal.messages import say
@@ -35,6 +35,7 @@ from qtui.tui.terminal.signals import HeldSignals, Stopped
     "--episodes", metavar="N", help="How many to run, such as 500 or 20k. The default suits the world."
 )
 @click.option("--steps", metavar="N", help="Run this many steps instead, such as 1e6.")
+@click.option("--sweeps", metavar="K", help="Of a planner. By default it goes on until they converge.")
 @break_option
 @click.option("--no-break", is_flag=True, help="Run past the breakpoints of a saved run.")
 @click.option("--save", metavar="FILE", help=f"Save the run, with its history, as a {SUFFIX} file.")
@@ -49,6 +50,7 @@ from qtui.tui.terminal.signals import HeldSignals, Stopped
 def command(
     episodes: str | None,
     steps: str | None,
+    sweeps: str | None,
     no_break: bool,
     save: str | None,
     csv: str | None,
@@ -61,17 +63,22 @@ def command(
     WORLD is a name from `qtui list`, a Gymnasium id or a map file. Ctrl-C stops early, and still prints and
     saves what was learned.
     """
-    if episodes is not None and steps is not None:
-        raise InputError("Give --episodes or --steps, not both.")
+    counts = {"episodes": episodes, "steps": steps, "sweeps": sweeps}
+    counts = {unit: typed for unit, typed in counts.items() if typed is not None}
+    if len(counts) > 1:
+        raise InputError(f"Give --{' or --'.join([*counts][:2])}, not both.")
     if no_break and setup["conditions"]:
         raise InputError("Give --break or --no-break, not both.")
-    unit, typed = ("episodes", episodes) if steps is None else ("steps", steps)
+    unit, typed = next(iter(counts.items()), ("", None))
     count = None if typed is None else parse_count(unit, typed)
     run_path = output_path("--save", save, SAVED_RUN)
     table_path = output_path("--csv", csv, TABLE, {run_path: "the saved run"})
     plot_path = picture_path(plot, {run_path: "the saved run", table_path: "the table"})
     with redirect_stdout(sys.stderr):  # whatever a user's own environment prints
         run, usual_episodes = _run_from(**setup)
+    if unit == ("episodes" if run.plans else "sweeps"):
+        instead = "sweeps" if run.plans else "episodes"
+        raise InputError(f"{run.frame().algorithm} has no {unit}. Give --{instead} or --steps.")
     for note in run.world.notes:
         say(note)
 
@@ -99,7 +106,13 @@ def command(
         signals = afterwards.enter_context(HeldSignals())
         afterwards.callback(outputs.write, aloud=lambda: signals.stop)
         try:
-            hit = _learn(run, unit, usual_episodes if count is None else count, signals, outputs)
+            hit = _learn(
+                run,
+                unit,
+                (0 if run.settled_at else usual_episodes) if count is None else count,
+                signals,
+                outputs,
+            )
         except Stopped as stop:
             status = stop.status
             say(f"Stopped after {counted(run.step, 'step')}.")
@@ -130,9 +143,10 @@ def _run_from(
 
 
 def _learn(run: Run, unit: str, count: int, signals: HeldSignals, outputs: Outputs) -> Hit | None:
+    """With no `unit`, the count is the usual one, and a planner stops early if its sweeps settle."""
     with (
         signals.stoppable() as check,
-        progress_bar(_status(run, unit, count)) as draw,
+        progress_bar(_status(run, unit or ("sweeps" if run.plans else "episodes"), count)) as draw,
         redirect_stdout(sys.stderr),
     ):
 
@@ -141,7 +155,8 @@ def _learn(run: Run, unit: str, count: int, signals: HeldSignals, outputs: Outpu
             draw()
             outputs.write_if_due()
 
-        return run.advance(**{unit: count}, progress=progress)
+        limit = {"steps" if unit == "steps" else "episodes": count}
+        return run.advance(**limit, until_settled=not unit, progress=progress)
 
 
 def _status(run: Run, unit: str, count: int) -> Callable[[], tuple[float, str]]:
@@ -161,4 +176,4 @@ def _print(run: Run, hit: Hit | None, as_json: bool) -> None:
             data = as_data(run.frame(), run.seconds, hit)
         print_json(data)
     else:
-        print_lines(as_lines(run.frame(), run.seconds, hit))
+        print_lines(as_lines(run.frame(), run.seconds, hit, figure_frames(run)))

@@ -38,7 +38,7 @@ def _grid(world: World, layout: Layout, layer: int, v: Floats, ranks: Floats) ->
         for state in states.flat
         if world.acts[state]
     }
-    width, after = max(map(len, texts.values())) + 1, max(map(len, signs.values()), default=0)
+    width, after = max(5, *map(len, texts.values())) + 2, max(2, *map(len, signs.values()), 0)
 
     def cell(state: int, letter: str) -> Line:
         if world.acts[state]:

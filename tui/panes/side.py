@@ -67,6 +67,23 @@ class Side:
         """The values bootstrapped from."""
         return frozenset(self.effects.read)
 
+    def mark_of(self, cell: Cell) -> str:
+        """The ink of an action's value: `updated`, `source` or none. A planner works out one at a time."""
+        if self.frame.sweeps:
+            return "updated" if self.phases and self.phases[1:] and cell in self.written else ""
+        return "updated" if cell in self.written else "source" if cell in self.read else ""
+
+    def mark_of_state(self, state: int) -> str:
+        """The ink of a state's V, which an improvement leaves alone."""
+        writes = self.phases is None and not (self.latest.sweeps and self.latest.sweeps.improving)
+        return (
+            "updated"
+            if writes and (state, 0) in self.written
+            else "source"
+            if (state, 0) in self.read
+            else ""
+        )
+
     @cached_property
     def held(self) -> dict[Cell, float]:
         """The cells that the rule has in hand, with their weights."""

@@ -8,6 +8,7 @@ import numpy as np
 
 from qtui.agents.algorithms import RULES
 from qtui.agents.notation import counted, number
+from qtui.agents.planning.explanation import action_phase
 from qtui.envs.world import Bools, Floats, Ints
 from qtui.tui.panes.draw_context import DrawContext
 from qtui.tui.panes.heat import Heat
@@ -25,6 +26,8 @@ class Sheet:
     whole: bool = False
     summed: bool = False  # a state's number is its row's sum, rather than its hottest
     wrong: Bools | None = None  # by state
+    v: Floats | None = None  # each state's own number, if the run keeps V; else its row gives one
+    flipped: Bools | None = None  # by state: a planner has just changed its arrow
     caption: str = ""
     instead: str = ""  # a sentence in place of the numbers
     view: str = ""
@@ -34,32 +37,78 @@ class Sheet:
 
     @cached_property
     def heat(self) -> Heat:
-        cells = np.flatnonzero(self.known)
-        return Heat(
-            self.hotness[np.unique(cells[:: len(cells) // 8192 + 1] // self.known.shape[1])],
-            self.scale,
-            deep=self.view == "map",
-        )
+        cells, deep = np.flatnonzero(self.known), self.view == "map"
+        states = np.unique(cells[:: len(cells) // 8192 + 1] // self.known.shape[1])
+        return Heat(self.hotness[states] if deep else self.hotness_of(states)[:, None], self.scale, deep=deep)
+
+    def number_of(self, state: int, actions: int) -> float:
+        """The number that stands for a state, which has so many actions."""
+        if self.v is not None:
+            return float(self.v[state])
+        numbers = self.numbers[state, :actions]
+        return float(numbers.sum() if self.summed else numbers[self.hotness[state, :actions].argmax()])
+
+    def has_flipped(self, state: int) -> bool:
+        return self.flipped is not None and bool(self.flipped[state])
+
+    def hotness_of(self, states: int | Ints) -> Floats:
+        if self.v is None:
+            return np.asarray(np.fmax.reduce(self.hotness[states], axis=-1))
+        return np.asarray(np.abs(self.v[states]) if self.scale == "gap" else self.v[states])
 
     def cache_key(self, states: int | Ints) -> tuple[object, ...]:
         """All that the look of these states depends on."""
-        wrong = None if self.wrong is None else self.wrong[states].tobytes()
+        own = [
+            None if each is None else each[states].tobytes() for each in (self.wrong, self.v, self.flipped)
+        ]
         cells = self.numbers[states].tobytes(), self.ranks[states].tobytes(), self.known[states].tobytes()
-        return self.view, self.scale, self.heat.low, self.heat.high, wrong, *cells
+        return self.view, self.scale, self.heat.low, self.heat.high, *own, *cells
 
 
 def _learned(side: Side, table: Floats) -> Sheet:
     frame = side.frame
-    return Sheet(table, frame.q, (frame.visits > 0) | (np.abs(table - frame.settings.initial_q) > 0), table)
+    return Sheet(
+        table, frame.ranks, (frame.visits > 0) | (np.abs(table - frame.settings.initial_q) > 0), table
+    )
 
 
 def values(context: DrawContext, side: Side) -> Sheet:
-    return _learned(side, side.frame.q)
+    frame, sheet = side.frame, _learned(side, side.frame.q)
+    if not frame.sweeps:
+        return replace(sheet, v=frame.v)
+    known = frame.world.legal & frame.world.acts[:, None]
+    q, flipped = _as_worked_out(side), None if side.quiet else frame.sweeps.flipped
+    return replace(sheet, numbers=q, hotness=q, known=known, v=_as_read(side), flipped=flipped)
+
+
+def _as_worked_out(side: Side) -> Floats:
+    """A planner's table, with those actions' values that a backup has shown so far."""
+    q, backup = side.frame.q, side.latest.sweeps and side.latest.sweeps.backup
+    if backup and side.phases:
+        q = q.copy()
+        for action, value in enumerate(backup.q):
+            if side.reached(action_phase(action)):
+                q[backup.state, action] = value
+    return q
+
+
+def _as_read(side: Side) -> Floats:
+    """A planner's V, with each lit successor as its backup read it: perhaps before this sweep changed it."""
+    assert side.frame.v is not None
+    v, backup = side.frame.v, side.latest.sweeps and side.latest.sweeps.backup
+    if backup and (lit := {state for state, _ in side.read} - {backup.state}):
+        v = v.copy()
+        for term in (term for terms in backup.successors for term in terms):
+            if term.state in lit and not term.ends:
+                v[term.state] = term.value
+    return v
 
 
 def visits(context: DrawContext, side: Side) -> Sheet:
     counts = side.frame.visits.astype(float)
-    return Sheet(counts, side.frame.q, counts > 0, np.log1p(counts), whole=True, summed=True, scale="count")
+    return Sheet(
+        counts, side.frame.ranks, counts > 0, np.log1p(counts), whole=True, summed=True, scale="count"
+    )
 
 
 def _has_traces(side: Side) -> bool:
@@ -88,11 +137,10 @@ def _with_answer(make: Callable[[DrawContext, Side, Sheet], Sheet]) -> Callable[
         aim = f"best ε-greedy policy, ε {number(answer.epsilon)}" if answer.epsilon else ""
         if context.frame.gamma_note and not aim:
             aim = f"at the {context.frame.gamma_note}"
-        return make(
-            context,
-            side,
-            Sheet(right, answer.optimal.astype(float), known, right, caption=aim, title=answer.name),
-        )
+        sheet = Sheet(right, answer.optimal.astype(float), known, right, caption=aim, title=answer.name)
+        if side.frame.v is not None:
+            sheet = replace(sheet, v=np.where(answer.reachable, answer.v, 0.0), title=answer.v_name)
+        return make(context, side, sheet)
 
     return view
 
@@ -108,10 +156,11 @@ def error(context: DrawContext, side: Side, answer: Sheet) -> Sheet:
     return replace(
         answer,
         numbers=gap,
-        ranks=side.frame.q,
+        ranks=side.frame.ranks,
+        v=None if answer.v is None or side.frame.v is None else side.frame.v - answer.v,
         hotness=np.abs(gap),
         scale="gap",
-        title=f"error Q − {answer.title}",
+        title=f"error {answer.title[0]} − {answer.title}",
     )
 
 
@@ -146,6 +195,7 @@ def view_names(context: DrawContext) -> list[str]:
     has_traces = any(_has_traces(side) for side in context.sides)
     means = {
         "map": context.world.layout is not None,
+        "visits": not context.frame.sweeps,
         "traces": has_traces,
         "Q*": exact,
         "error": exact,

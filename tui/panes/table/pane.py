@@ -16,16 +16,19 @@ def wanted_size(context: DrawContext) -> tuple[int, int]:
         (rows, columns), (across, down) = grid_shape(context.world), map_view.USUAL
         return columns * across + 2, rows * down + 2
     if lists_pairs(context.world):
-        width, height = pairs_size(context.world)
+        width, height = pairs_size(context.world, bool(context.frame.sweeps))
         return width + 2, height + 2
-    return wanted_columns(context.world).width + 2, len(first_states(context.world)) + 3
+    return wanted_columns(context.world, bool(context.frame.sweeps)).width + 2, len(
+        first_states(context.world)
+    ) + 3
 
 
 def draw_table(canvas: Canvas, context: DrawContext, sheet: Sheet) -> None:
     """The table of the run that the sheet is of."""
     side, split = context.sides[sheet.run], len(context.sides) > 1
     canvas.on_click(act("focus", "table"))
-    title = f"Q-table of {side_name(context, side)}" if split else "Q-table"
+    name = "V and Q" if side.frame.sweeps else "Q-table"
+    title = f"{name} of {side_name(context, side)}" if split else name
     focused = context.view_state.pane == "table"
     inside = canvas.box(title, sheet.title, focused=focused, ink=f"series{sheet.run}" if split else "")
     canvas.part(canvas.width // 2, 0, height=1).on_click(act("next_view"))
@@ -41,4 +44,5 @@ def draw_table(canvas: Canvas, context: DrawContext, sheet: Sheet) -> None:
     if caption or context.selected is not None:
         canvas.caption((caption or "enter: its history · esc: follow", "muted"))
     elif side.written:
-        canvas.caption(("[updated]", "updated"), (" (bootstrap)" if side.read else "", "source"))
+        read = "successor" if side.frame.sweeps else "bootstrap"
+        canvas.caption(("[updated]", "updated"), (f" ({read})" if side.read else "", "source"))

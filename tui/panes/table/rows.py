@@ -27,21 +27,27 @@ class Columns(NamedTuple):
     value: int
     actions: int  # how many are on show
     arrow: int
+    v: int = 0  # how many columns of V come before the actions: 1 for a planner
 
     @property
     def width(self) -> int:
-        return self.state + self.place + self.value * self.actions + self.arrow
+        return self.state + self.place + self.value * (self.v + self.actions) + self.arrow
 
 
 @lru_cache(maxsize=2)
-def wanted_columns(world: World) -> Columns:
+def wanted_columns(world: World, with_v: bool = False) -> Columns:
     states, actions = world.shape
     samples = range(0, states, max(states // 40, 1))
     place = min(max(len(world.place(state)) for state in (*samples, states - 1)), 14)
     place = 0 if world.layout and len(world.layout.cells) == 1 else place
     names = max(len(action_symbol(action)) for action in world.actions)
     return Columns(
-        max(len(str(states - 1)), 2) + 1, place and place + 1, _USUAL, actions, min(max(names, 2), 5) + 1
+        max(len(str(states - 1)), 2) + 1,
+        place and place + 1,
+        _USUAL,
+        actions,
+        min(max(names, 2), 5) + 1,
+        int(with_v),
     )
 
 
@@ -60,9 +66,9 @@ def _row_of(world: World, state: int) -> int:
     return int(np.searchsorted(first_states(world), state, side="right")) - 1
 
 
-def _fitting(world: World, width: int) -> Columns:
+def _fitting(world: World, width: int, with_v: bool) -> Columns:
     """The place gives way before the digits do, unless it is the state's only name or the pane is wide."""
-    columns = wanted_columns(world)
+    columns = wanted_columns(world, with_v)
     if columns.width > width:
         columns = columns._replace(arrow=3)
     tight = columns._replace(value=_NARROWEST).width
@@ -75,14 +81,15 @@ def _fitting(world: World, width: int) -> Columns:
     if 0 < columns._replace(value=_NARROWEST).width - width < columns.arrow:
         columns = columns._replace(arrow=1)  # a blank: the arrows give way before an action does
     room = width - columns.state - columns.place - columns.arrow
-    value = max(_NARROWEST, min(room // columns.actions, _WIDEST))
-    columns = columns._replace(value=value, actions=max(1, min(columns.actions, room // value)))
+    value = max(_NARROWEST, min(room // (columns.v + columns.actions), _WIDEST))
+    columns = columns._replace(value=value, actions=max(1, min(columns.actions, room // value - columns.v)))
     return columns._replace(place=columns.place + (columns.width < width))
 
 
 def draw_rows(canvas: Canvas, context: DrawContext, sheet: Sheet) -> None:
     world, side = context.world, context.sides[sheet.run]
-    columns, total, width = _fitting(world, canvas.width), len(first_states(world)), world.shape[1]
+    columns = _fitting(world, canvas.width, bool(side.frame.sweeps) and sheet.v is not None)
+    total, width = len(first_states(world)), world.shape[1]
     canvas = canvas.part((canvas.width - columns.width) // 2, 0, columns.width)
     followed = context.following(side.focus)
     first = context.view_state.scroll(
@@ -100,8 +107,9 @@ def draw_rows(canvas: Canvas, context: DrawContext, sheet: Sheet) -> None:
         + (" cell" if world.layout and columns.place > 3 else "").ljust(columns.place),
         "muted",
     )
-    for action in actions:
-        name = canvas.spell(action_symbol(world.actions[action]))
+    for name in ["V"] * columns.v + [
+        canvas.spell(action_symbol(world.actions[action])) for action in actions
+    ]:
         name = name if len(name) < columns.value else name.split()[0][: columns.value - 1]
         x = canvas.write(x, 0, name.center(5).rjust(columns.value - 1).ljust(columns.value), "bold")
     if columns.actions < width:
@@ -172,12 +180,17 @@ def _draw_row(
         label,
         "selected" if context.selected in range(state, last + 1) else "agent" if here else "muted",
     )
-    x = columns.state + columns.place
+    x = columns.state + columns.place + columns.v * columns.value
     # The action under the pointer, if there is one.
     line.on_click(lambda at, _: act("select", state, *actions[(at - x) // columns.value :][: at >= x]))
     if not world.acts[state]:
-        line.write(max(x + 2, len(label) + 2), 0, _why_empty(world, state), "faint")
+        line.write(
+            max(columns.state + columns.place + 2, len(label) + 2), 0, _why_empty(world, state), "faint"
+        )
         return
+    if columns.v:
+        text, ink = entry(context, sheet, state, None, columns.value)
+        line.write(x - columns.value, 0, text, f"bold {ink}")
     best = shown_actions(world, state, sheet.ranks[state].tolist())
     for index, action in enumerate(actions):
         if world.legal[state, action]:
@@ -191,7 +204,12 @@ def _draw_row(
     arrow = spelled([world.actions_in(state)[action] for action in best], columns.arrow - 1 - wrong) + (
         "✗" if wrong else ""
     )
-    line.write(columns.width - columns.arrow + 1, 0, arrow, "bad bold" if wrong else "bold")
+    line.write(
+        columns.width - columns.arrow + 1,
+        0,
+        arrow,
+        "bad bold" if wrong else "good bold" if sheet.has_flipped(state) else "bold",
+    )
 
 
 def _why_empty(world: World, state: int) -> str:

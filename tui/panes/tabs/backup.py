@@ -22,7 +22,7 @@ def draw_backup(canvas: Canvas, side: Side, backup: StateBackup) -> int:
     """The state, a row for each action, and the result. Returns the rows used."""
     assert side.latest.explanation
     first, *_, last = side.latest.explanation.lines
-    actions = _actions_on_show(side, backup, max(canvas.height - 2, 1))
+    actions = _actions_on_show(side, backup, max(canvas.height - 2 + bool(side.phases), 1))
     rows = _action_rows(canvas.part(2, 0), side, backup, actions)
     formula = [(f"   Q(s,a) = {FORMULA}", "accent")]
     heading = _widest(canvas.width - 1, canvas, [(first.text, "bold")], formula, _note(first))

@@ -53,7 +53,6 @@ def draw_changes(canvas: Canvas, context: DrawContext) -> None:
         "sweep",
         y_range=None if logarithmic else (0, max(line.y.max() for line in lines)),
         y_text=(lambda power: short(float(f"{10**power:.1g}"))) if logarithmic else short,
-        filled=True,
         on_click=lambda sweep: act("go_to_sweep", round(sweep)),
     )
 

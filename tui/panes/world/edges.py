@@ -88,10 +88,12 @@ def edge_style(edge: Edge, best: Sequence[int], side: Side) -> EdgeStyle:
         and (edge.spread or move.reward == edge.reward)
     )
     greedy = any(action in best for action in edge.actions)
-    line = "updated" if taken else "accent" if greedy else "faint"
-    if cells & side.written:
+    marks = set(map(side.mark_of, cells))
+    summed = side.frame.sweeps and "updated" in marks  # a planner goes along all of an action's edges
+    line = "updated" if taken or summed else "accent" if greedy else "faint"
+    if "updated" in marks:
         return EdgeStyle(line, "updated", greedy, taken, "[]")
-    if cells & side.read:
+    if "source" in marks:
         return EdgeStyle(line, "source", greedy, taken, "()")
     return EdgeStyle(line, "key" if greedy else "", greedy, taken, "  ")
 
@@ -104,4 +106,6 @@ def node_run(context: DrawContext, side: Side, state: int, name: str) -> TextRun
     """A state's name, after the agent's mark or a gap for it."""
     here = state == side.agent
     ink = "chosen" if state == context.selected else "agent" if here else "bold"
+    if side.frame.sweeps and ink == "bold":
+        ink = "updated" if side.written and state == side.focus else side.mark_of_state(state) or ink
     return f"{_AGENT if here else ' '} {name}", ink

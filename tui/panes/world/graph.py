@@ -36,7 +36,9 @@ def _draw_node(box: Canvas, context: DrawContext, side: Side, sheet: Sheet, node
     world, state = context.world, node.state
     box.on_click(act("select", state))
     here, acts = state == side.agent, world.acts[state]
-    border = "updated" if here else "focus" if state == context.selected else "muted"
+    mark = side.mark_of_state(state) if side.frame.sweeps else ""
+    lit = here or (side.frame.sweeps and side.written and state == side.focus)
+    border = "updated" if lit else mark or ("focus" if state == context.selected else "muted")
     top, bottom = ("╭╮", "╰╯") if acts else ("┌┐", "└┘")
     for y, ends in enumerate([top, *["││"] * (box.height - 2), bottom]):
         box.write(0, y, ("─" * (box.width - 2)).join(ends), border)
@@ -47,7 +49,9 @@ def _draw_node(box: Canvas, context: DrawContext, side: Side, sheet: Sheet, node
     name, ink = node_run(context, side, state, node_name(world, state))
     paper = "agent" if here else paper
     inside.fill(" ", paper)
-    value_ink = paper if acts or here else "muted"
+    value_ink = f"{paper} {mark}" if acts or here else "muted"
+    if mark and acts and len(value) + 2 <= inside.width:
+        value = value.join("[]" if mark == "updated" else "()")
     if inside.height > 1:
         inside.write(max((inside.width - inside.measure(name) - 2) // 2, 0), 0, name, f"{paper} {ink}")
         inside.write_centred(1, value, value_ink)
@@ -60,10 +64,12 @@ def _draw_node(box: Canvas, context: DrawContext, side: Side, sheet: Sheet, node
 
 def _value(sheet: Sheet, state: int, actions: int, room: int) -> tuple[str, str]:
     """A state's number in this view, and its heat."""
-    numbers, hotness = sheet.numbers[state, :actions], sheet.hotness[state, :actions]
-    text = short(numbers.sum()) if sheet.summed else fitted(numbers[hotness.argmax()], min(room, 6), 2)
-    wrong = "✗" if sheet.wrong is not None and sheet.wrong[state] else ""
-    return wrong + text, sheet.heat.ink(hotness.max()) if sheet.known[state].any() else "heat0"
+    number = sheet.number_of(state, actions)
+    text = short(number) if sheet.summed else fitted(number, min(room, 6), 2)
+    wrong = "✗" if sheet.wrong is not None and sheet.wrong[state] else "*" if sheet.has_flipped(state) else ""
+    return wrong + text, sheet.heat.ink(float(sheet.hotness_of(state))) if sheet.known[
+        state
+    ].any() else "heat0"
 
 
 def _draw_arc(canvas: Canvas, context: DrawContext, layout: GraphLayout, arc: Arc, style: EdgeStyle) -> None:

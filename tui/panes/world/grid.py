@@ -42,7 +42,7 @@ def draw_grid(
         port, world, side, motion.progress if motion and motion.kind == "move" else 1, figure_size(port)
     )
     if motion and motion.kind == "backup":
-        draw_backup(port, side, tiler, motion.progress)
+        draw_backup(port, side, sheet, tiler, motion.progress)
     if context.selected is not None:
         draw_selection(port, context.selected)
     states = port.states

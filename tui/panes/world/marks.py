@@ -54,7 +54,15 @@ def _marked(
     )
     symbol = best if action is None else sign(actions[action])
     number = tile.value[0]
-    if sheet.view in ("values", "map", "arrows") and context.view_state.numbers:
+    if sheet.v is not None:
+        number = tiler.fitted(sheet.v[state]) if context.view_state.numbers else ""
+        if side.frame.sweeps and ink == "source" and port.down >= 2 and 0 < len(number) <= port.across - 2:
+            paper = "" if tile.backdrop.terrain.ground == "floor" else " on:paper"
+            return tile._replace(value=NOTHING), (
+                number.join(brackets),
+                ink + paper,
+            )  # no action was read, only V
+    elif sheet.view in ("values", "map", "arrows") and context.view_state.numbers:
         row = side.frame.q[state, : len(actions)]
         number = tiler.fitted(row.max() if action is None else row[action])
     slip = sign(actions[move.moved]) if move and move.state == state and move.moved != move.action else ""
@@ -92,13 +100,17 @@ def draw_selection(port: Viewport, state: int) -> None:
         write_over(tile, x, y, corner, "key")
 
 
-def draw_backup(port: Viewport, side: Side, tiler: Tiler, progress: float) -> None:
+def draw_backup(port: Viewport, side: Side, sheet: Sheet, tiler: Tiler, progress: float) -> None:
     """The values that were read, on their way to the cell that is written; at an ending, the reward."""
     end, q = place_of(port.layout, side.focus), side.frame.q
-    journeys = [
-        (state, tiler.fitted(max(q[cell] for cell in side.read if cell[0] == state)), "carried")
-        for state in list(by_state(side.read))[:_MOST_JOURNEYS]
-    ]
+
+    def value_read(state: int) -> float:
+        return float(
+            max(q[cell] for cell in side.read if cell[0] == state) if sheet.v is None else sheet.v[state]
+        )
+
+    sources = [state for state in by_state(side.read) if side.move or _on_show(port, state)]
+    journeys = [(state, tiler.fitted(value_read(state)), "carried") for state in sources[:_MOST_JOURNEYS]]
     if side.move and not journeys:
         journeys = [
             (side.move.next_state, signed(side.move.reward), "won" if side.move.reward > 0 else "carried")

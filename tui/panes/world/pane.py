@@ -1,6 +1,8 @@
 """The world pane's frame: its titles, and what has just happened."""
 
+from qtui.agents.algorithms import PLANNERS
 from qtui.agents.notation import number, symbol
+from qtui.agents.timeline.sweeps import SweepStatus
 from qtui.envs.world import Event
 from qtui.tui.drawing.canvas import Canvas, TextRun
 from qtui.tui.drawing.numbers import short
@@ -28,7 +30,7 @@ def draw_world(canvas: Canvas, context: DrawContext, side: Side, sheet: Sheet) -
     inside = canvas.box(
         title, status, focused=context.view_state.pane == "world", ink=colour if split else ""
     )
-    captions = _happenings(context, side)
+    captions = _happenings(context, side) + _about_arrows(side)
     if layout := context.world.layout:
         port, route = draw_grid(inside, context, side, sheet, layout, f"world {index}")
         task = layout.captions[port.layer] if layout.captions else ""
@@ -64,6 +66,8 @@ def _write_captions(canvas: Canvas, captions: list[TextRun], right_hand_ink: str
 def _status(side: Side, room: int) -> str:
     if side.test:
         return "test"
+    if sweeps := side.latest.sweeps:
+        return _sweep_status(sweeps, room)
     frame = side.frame
     begun = side.phases is not None and frame.between_episodes
     episode, total = (frame.episode + 1, 0.0) if begun else (frame.episode, frame.episode_return)
@@ -73,6 +77,25 @@ def _status(side: Side, room: int) -> str:
         f"episode {short(episode)}",
     )
     return next((text for text in choices if len(text) <= room), f"ep {short(episode)}")
+
+
+def _sweep_status(sweeps: SweepStatus, room: int) -> str:
+    sweep, whole = f"sweep {sweeps.sweep:,}", sweeps.done == sweeps.length
+    if not sweeps.sweep:
+        return sweep
+    place = "done" if whole else f"{sweeps.done:,}/{sweeps.length:,}"
+    stage = f"improvement {sweeps.improvements + (not whole):,}" if sweeps.improving else sweep
+    return next(
+        (text for text in (f"{stage} · {place}", f"{stage} {place}", stage) if len(text) <= room), sweep
+    )
+
+
+def _about_arrows(side: Side) -> list[TextRun]:
+    """A planner's."""
+    sweeps, settings = side.frame.sweeps, side.frame.settings
+    if sweeps and PLANNERS[settings.algorithm].arrows_are_greedy(settings):
+        return [("arrows: greedy for V", "muted")]
+    return [(f"* {sweeps.flips:,} flipped", "good")] if sweeps and sweeps.flips and not side.quiet else []
 
 
 def _happenings(context: DrawContext, side: Side) -> list[TextRun]:

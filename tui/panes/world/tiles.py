@@ -3,8 +3,6 @@
 from collections.abc import Container, Iterator
 from functools import cached_property
 
-import numpy as np
-
 from qtui.agents.greedy import preferred_actions
 from qtui.envs.world import Bools
 from qtui.tui.drawing.arrows import HEADS, spelled
@@ -26,6 +24,8 @@ from qtui.tui.panes.world.tile_art import (
     has_pictures,
     room_beside_the_route,
 )
+
+FLIPPED: TextRun = ("*", "good bold")
 
 
 class Tiler:
@@ -67,7 +67,7 @@ class Tiler:
         first = self._port.columns.start
         span = row - self._port.rows.start, slice(columns.start - first, columns.stop - first)
         states, sheet = self._states[span], self._sheet
-        hottest = np.fmax.reduce(sheet.hotness[states], axis=1).astype(object)
+        hottest = sheet.hotness_of(states).astype(object)
         hottest[~sheet.known[states].any(axis=1)] = None
         by_cell = (each.tolist() for each in (states, self._arrows[span], hottest))
         for column, state, best, hot in zip(columns, *by_cell, strict=True):
@@ -76,7 +76,7 @@ class Tiler:
                 yield self._tile(row, column, state, best, ink, known=hot is not None)
                 continue
             # A large map has thousands of cells on show, and most of them look like another.
-            look = self._port.layout.cells[row][column], ink, *best
+            look = self._port.layout.cells[row][column], ink, sheet.has_flipped(state), *best
             if look not in self._plain:
                 self._plain[look] = self._tile(row, column, state, best, ink, known=False)
             yield self._plain[look]
@@ -123,6 +123,7 @@ class Tiler:
         if terrain.reward is not None and self._port.down >= 3:
             letter = f"{terrain.letter} {signed(terrain.reward)}"[: self._port.across], letter[1]
         flag = ("✗", "bad bold") if sheet.wrong is not None and sheet.wrong[state] else NOTHING
+        flag = FLIPPED if sheet.has_flipped(state) and flag is NOTHING else flag
         return self._with_arrow(Tile(backdrop, NOTHING, flag, letter, value), state, best)
 
     def _with_arrow(self, tile: Tile, state: int, best: list[bool]) -> Tile:
@@ -136,7 +137,7 @@ class Tiler:
             dot = "-" if len(self._port.layout.cells) == 1 and not self.pictures else "·"
             return tile if any(backdrop.arms) and across == 1 else tile._replace(symbol=(dot, "faint"))
         on_route, wrong = state in self._route.states, tile.flag[0] == "✗"
-        ink = "bad" if wrong else self.colour if on_route else ""
+        ink = "bad" if wrong else "good" if tile.flag is FLIPPED else self.colour if on_route else ""
         faded = mixed(backdrop.paper, "text", 50 if self._route.states else 85)
         plain = f"in:{faded}" if self._port.canvas.pictorial else "muted" if self._route.states else "bold"
         direction = actions[0].move if len(actions) == 1 and actions[0].move in DIRECTIONS else None
@@ -156,6 +157,7 @@ class Tiler:
         reward = "" if terrain.reward is None else signed(terrain.reward)
         if not self.pictures:
             return Tile(backdrop, (terrain.letter, ""), value=value if value[0] else (reward, ""))
+        value = value[0], f"{value[1]} on:paper"  # an exit's own value, which its picture must not hide
         if terrain.ground == "goal":
             return Tile(
                 backdrop, letter=(terrain.letter, "bold"), value=value if value[0] else (reward, "bold")
@@ -164,9 +166,7 @@ class Tiler:
         return Tile(backdrop, (name, "bold in:ember" if terrain.ground == "hole" else "bold"), value=value)
 
     def _number(self, state: int, most: int) -> str:
-        count = len(self._world.actions_in(state))
-        numbers, hotness = self._sheet.numbers[state, :count], self._sheet.hotness[state, :count]
-        return self.fitted(numbers.sum() if self._sheet.summed else numbers[hotness.argmax()], most)
+        return self.fitted(self._sheet.number_of(state, len(self._world.actions_in(state))), most)
 
     def fitted(self, value: float, most: int = 99) -> str:
         """A number in the room of a tile; empty if that is too little."""
