@@ -140,9 +140,7 @@ def _draw_cell(
         cell.paste(
             0,
             0,
-            _wedges(
-                wedges, cell.width, cell.height, seams=not numbers or (cell.height > 3 and cell.width > 10)
-            ),
+            _wedges(wedges, cell.width, cell.height, numbered=numbers),
         )
     beside = numbers and cell.width >= 19  # the arrows have room beside the numbers
     arrow = spelled([actions[action] for action in best], 1 if numbers or cell.width < 5 else 3) or "·"
@@ -193,10 +191,15 @@ def _draw_agent(cell: Canvas, symbol: str, *, figure: bool = True) -> None:
 
 
 @lru_cache(maxsize=512)
-def _wedges(wedges: tuple[tuple[Direction, str], ...], width: int, height: int, *, seams: bool) -> Canvas:
-    """A tall cell leaves its last half row empty."""
+def _wedges(wedges: tuple[tuple[Direction, str], ...], width: int, height: int, *, numbered: bool) -> Canvas:
+    """The last half row is left empty, unless a number needs it."""
     cell = Canvas(width, height, shaded=True)
-    owners = _owners(tuple(direction for direction, _ in wedges), width, 2 * height - (height > 5))
+    owners = _owners(
+        tuple(direction for direction, _ in wedges),
+        width,
+        2 * height - (height > 5 or (width > 3 and not numbered)),
+    )
+    seams = not numbered or (height > 3 and width > 10)
 
     def colour_at(x: int, y: int) -> str:
         owner, seam = owners[y][x]

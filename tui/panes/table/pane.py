@@ -29,6 +29,8 @@ def draw_table(canvas: Canvas, context: DrawContext, sheet: Sheet) -> None:
     canvas.on_click(act("focus", "table"))
     name = "V and Q" if side.frame.sweeps else "Q-table"
     title = f"{name} of {side_name(context, side)}" if split else name
+    if split and canvas.measure(title, sheet.title) + 9 > canvas.width:
+        title = side_name(context, side)
     focused = context.view_state.pane == "table"
     inside = canvas.box(title, sheet.title, focused=focused, ink=f"series{sheet.run}" if split else "")
     canvas.part(canvas.width // 2, 0, height=1).on_click(act("next_view"))

@@ -38,7 +38,7 @@ _BODIES = (
         {
             "standing": "..YYYYY.. .YYYYYYY. .YYYYYYY. YYYYYYYYY yYYYYYYYy .YYYYYYY. ..yyyyy.. .yy...yy.",
             "striding": "..YYYYY.. .YYYYYYY. .YYYYYYY. YYYYYYYYY yYYYYYYYy .YYYYYYY. ..yyyyy.. ..yy.yy..",
-            "cheering": "y.YYYYY.y yYYYYYYYy YYYYYYYYY .YYYYYYY. .YYYYYYY. .YYkkkYY. ..yyyyy.. .yy...yy.",
+            "cheering": "y.YYYYY.y yYYYYYYYy YYYYYYYYY .YYYYYYY. .YkYYYkY. .YYkkkYY. ..yyyyy.. .yy...yy.",
         },
         ((2, 3), (3, 3), (2, 5), (3, 5)),
     ),

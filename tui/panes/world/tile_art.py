@@ -14,9 +14,15 @@ NOTHING: TextRun = ("", "")
 
 # By which arms there are: left, down, right and up are the bits 1, 2, 4 and 8.
 _LIGHT_JOINTS, _HEAVY_JOINTS = " ╴╷╮╶─╭┬╵╯│┤╰┴├┼", " ╸╻┓╺━┏┳╹┛┃┫┗┻┣╋"
-# In the largest tiles: an arrow, and the head that stands for it on the route.
-_ARROW = "....#... ....##.. ....###. ######## ######## ....###. ....##.. ....#..."
-_HEAD = "...#.... ...##... ...###.. ...####. ...####. ...###.. ...##... ...#...."
+# In large tiles, and in the largest: an arrow, and the head that stands for it on the route.
+_ARROWS = (
+    "...#.. ...##. ###### ###### ...##. ...#..",
+    "....#... ....##.. ....###. ######## ######## ....###. ....##.. ....#...",
+)
+_HEADS = (
+    "..#... ..##.. ..###. ..###. ..##.. ..#...",
+    "...#.... ...##... ...###.. ...####. ...####. ...###.. ...##... ...#....",
+)
 _THICKNESS = 2  # of the route there, in pixels
 
 ArrowSize = Literal["character", "long", "painted"]
@@ -54,7 +60,7 @@ def has_pictures(canvas: Canvas, across: int, down: int) -> bool:
 
 
 def arrow_size(canvas: Canvas, across: int, down: int, numbers: bool) -> ArrowSize:
-    if canvas.pictorial and across >= 11 and down >= 5 + numbers:
+    if canvas.pictorial and across >= 9 and down >= 4 + numbers:
         return "painted"
     return "long" if across >= 7 and down >= 3 + numbers else "character"
 
@@ -103,7 +109,7 @@ def value_spot(across: int, down: int, length: int, arms: Arms = NO_ARMS) -> tup
 
 
 def room_beside_the_route(across: int) -> int:
-    return (across - 1) // 2 if across >= 11 else across // 2
+    return (across - 1) // 2 if across >= 9 else across // 2
 
 
 @lru_cache(maxsize=1024)
@@ -118,8 +124,6 @@ def _backdrop(
         if backdrop.icy and ground == "floor" and backdrop.variant % 2:
             draw_ice(tile, paper)
         draw_ground(tile, ground, letter, paper, backdrop.variant, top=backdrop.top)
-        if backdrop.fare:
-            draw_fare(tile, backdrop.fare)
     else:
         tile.fill(PATTERNS.get(ground, " "), backdrop.paper if ground == "floor" else ground)
     if backdrop.wind and ground == "floor" and across >= 4:
@@ -129,6 +133,8 @@ def _backdrop(
         _paint_line(tile, backdrop)
     else:
         _write_line(tile, backdrop)
+    if backdrop.fare:
+        draw_fare(tile, backdrop.fare)
     if backdrop.arrow:
         (_paint_arrow if size == "painted" else _write_arrow)(tile, backdrop, backdrop.arrow)
     return tile
@@ -166,7 +172,7 @@ def _write_arrow(tile: Canvas, backdrop: Backdrop, direction: tuple[int, int]) -
 
 def _hub(tile: Canvas) -> tuple[int, int]:
     """The top left pixel of the square in which a tile's lines meet."""
-    return (tile.width - _THICKNESS) // 2, tile.height - _THICKNESS + (tile.height == 5)
+    return (tile.width - _THICKNESS) // 2, tile.height - _THICKNESS + (tile.height < 6)
 
 
 def _paint_line(tile: Canvas, backdrop: Backdrop) -> None:
@@ -186,6 +192,12 @@ def _paint_line(tile: Canvas, backdrop: Backdrop) -> None:
 def _paint_arrow(tile: Canvas, backdrop: Backdrop, direction: tuple[int, int]) -> None:
     x, y = _hub(tile)
     followed = backdrop.arms[DIRECTIONS.index(direction)] and backdrop.arrow_colour == backdrop.line
-    picture = turned(sprite(_HEAD if followed else _ARROW, {"#": backdrop.arrow_colour}), direction)
+    picture = turned(
+        sprite(
+            (_HEADS if followed else _ARROWS)[tile.width >= 12 and tile.height >= 6],
+            {"#": backdrop.arrow_colour},
+        ),
+        direction,
+    )
     reach = (len(picture) - _THICKNESS) // 2
     paint(tile, x - reach, y - reach, picture)
