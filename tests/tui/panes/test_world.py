@@ -118,3 +118,14 @@ def test_only_the_replays_that_changed_a_value_are_marked():
     assert not look_at(Debugger(run)).sides[0].held, "nothing has been paid, so no replay changes anything"
     run.move(1)
     assert set(look_at(Debugger(run)).sides[0].held) == {(state, 1) for state in range(5) if run.q[state, 1]}
+
+
+def test_the_wind_does_not_break_the_route():
+    canvas = pane_of(solved("windy"), (62, 17))
+    assert connected({(x, y) for x, y in cells_in(canvas, "series0") if y < 15})
+
+
+def test_a_small_map_view_still_has_the_numbers_of_the_cell_in_focus():
+    # From the start, up is worth -(1 - 0.95¹³) / 0.05, and right falls off the cliff first.
+    text = str(pane_of(solved("cliffwalking", "map"), (40, 10), draw_table))
+    assert ("-9.73" in text, "-109.2" in text) == (True, True)

@@ -21,7 +21,7 @@ from qtui.tui.panes.world.tiles import Tiler
 
 USUAL = 16, 4  # a cell's size
 
-_CLOSE_UP, _SMALLEST_CLOSE_UP = (25, 7), (17, 5)
+_CLOSE_UP, _SMALLEST_CLOSE_UP = (25, 7), (17, 3)
 
 Direction = tuple[int, int]
 

@@ -59,8 +59,10 @@ def has_pictures(canvas: Canvas, across: int, down: int) -> bool:
     return canvas.pictorial and across >= 4 and down >= 2
 
 
-def arrow_size(canvas: Canvas, across: int, down: int, numbers: bool) -> ArrowSize:
-    if canvas.pictorial and across >= 9 and down >= 4 + numbers:
+def arrow_size(canvas: Canvas, across: int, down: int, *, numbers: bool, zoomed: bool) -> ArrowSize:
+    """A zoomed pane is read from afar, so it paints its arrows even where they are coarse."""
+    least = (9, 4) if zoomed else (12, 5)
+    if canvas.pictorial and across >= least[0] and down >= least[1] + numbers:
         return "painted"
     return "long" if across >= 7 and down >= 3 + numbers else "character"
 

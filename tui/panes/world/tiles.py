@@ -38,7 +38,13 @@ class Tiler:
         self._numbers = context.view_state.numbers and port.down >= 2
         self.colour = f"series{context.index_of(side)}"
         self.pictures = has_pictures(port.canvas, port.across, port.down)
-        self.arrow_size = arrow_size(port.canvas, port.across, port.down, context.view_state.numbers)
+        self.arrow_size = arrow_size(
+            port.canvas,
+            port.across,
+            port.down,
+            numbers=context.view_state.numbers,
+            zoomed=context.view_state.zoomed,
+        )
         self._states = port.states
         self._plain: dict[tuple[object, ...], Tile] = {}
         self._icy = is_slippery(self._world.model)
@@ -52,7 +58,10 @@ class Tiler:
             (row, self._port.columns, layout.cells[max(row - 1, 0) : row + 1], layout.rewards, layout.wind),
             (self._world.actions, self._world.acts[states].tobytes(), self._icy, self._fares),
             (self._numbers, self.arrow_size, self.colour, bool(route.states), route.ring),
-            (route.arms.get(row), route.states.intersection(states.tolist())),
+            (
+                route.arms.get(row),
+                {state: route.taken.get(state) for state in route.states.intersection(states.tolist())},
+            ),
             self._sheet.cache_key(states),
         )
 
@@ -118,7 +127,7 @@ class Tiler:
         if arms[1] and (row, column) in layout.fences:
             value = NOTHING
         if terrain.ground != "floor":
-            return self._scenery(backdrop, terrain, value)
+            return self._scenery(backdrop, terrain, value, is_exit=bool(self._world.acts[state]))
         letter = (fare, "bold") if fare else terrain.label
         if terrain.reward is not None and self._port.down >= 3:
             letter = f"{terrain.letter} {signed(terrain.reward)}"[: self._port.across], letter[1]
@@ -137,6 +146,10 @@ class Tiler:
             dot = "-" if len(self._port.layout.cells) == 1 and not self.pictures else "·"
             return tile if any(backdrop.arms) and across == 1 else tile._replace(symbol=(dot, "faint"))
         on_route, wrong = state in self._route.states, tile.flag[0] == "✗"
+        if not (on_route or tile.flag[0]) and sum(map(bool, backdrop.arms)) > 1:
+            return tile  # the route only passes over it, as the wind carries the agent
+        if state in self._route.taken and (across < 6 or self.arrow_size == "painted"):
+            actions = [self._world.actions_in(state)[self._route.taken[state]]]  # a tie would break the line
         ink = "bad" if wrong else "good" if tile.flag is FLIPPED else self.colour if on_route else ""
         faded = mixed(backdrop.paper, "text", 50 if self._route.states else 85)
         plain = f"in:{faded}" if self._port.canvas.pictorial else "muted" if self._route.states else "bold"
@@ -146,16 +159,19 @@ class Tiler:
             return tile._replace(backdrop=backdrop._replace(arrow=direction, arrow_colour=ink or faded))
         if direction and self.arrow_size == "long" and not any(backdrop.arms):
             return tile._replace(backdrop=backdrop._replace(arrow=direction, arrow_colour=ink or plain))
+        if self.arrow_size == "painted" and any(backdrop.arms):  # text would be lost on the painted line
+            return tile._replace(symbol=(f" {spelled(actions, across - 4)} ", f"{ink} bold on:paper"))
         arrow = spelled(actions, 3 if across >= 6 else 2 if across >= 4 else 1)
         return tile._replace(
             symbol=(HEADS.get(arrow, arrow) if on_route else arrow, f"{ink} bold" if ink else plain)
         )
 
-    def _scenery(self, backdrop: Backdrop, terrain: Terrain, value: TextRun) -> Tile:
+    def _scenery(self, backdrop: Backdrop, terrain: Terrain, value: TextRun, *, is_exit: bool) -> Tile:
         if terrain.ground in ("wall", "cliff"):
             return Tile(backdrop)
         reward = "" if terrain.reward is None else signed(terrain.reward)
-        if not self.pictures:
+        if not self.pictures or (is_exit and self._port.down < 4):  # its value needs the room
+            backdrop = backdrop._replace(plain=True)
             return Tile(backdrop, (terrain.letter, ""), value=value if value[0] else (reward, ""))
         value = value[0], f"{value[1]} on:paper"  # an exit's own value, which its picture must not hide
         if terrain.ground == "goal":
