@@ -13,7 +13,8 @@ from textual.widget import Widget
 
 from qtui.tui.drawing.canvas import Canvas
 from qtui.tui.drawing.palette import palette_for
-from qtui.tui.terminal.internals import repaint_now
+from qtui.tui.terminal.canvas_rows import CanvasRows, headlines
+from qtui.tui.terminal.internals import forget_rendering, repaint_now
 from qtui.tui.terminal.terminal_app import TerminalApp
 
 
@@ -33,6 +34,7 @@ class Surface(Widget):
         self._terminal = cast(TerminalApp, self.app)
         self._palette = palette_for(True, self._terminal.abilities.depth)
         self._strips: dict[int, Strip] = {}
+        self._rows = CanvasRows(self._terminal.abilities.depth)
         self._next_frame: Timer | None = None
         self.canvas = Canvas(0, 0)
 
@@ -57,6 +59,10 @@ class Surface(Widget):
             return
         before, palette = self.canvas, self._palette
         self._draw_afresh()
+        if self._sent_directly():
+            self._strips.clear()
+            forget_rendering(self)
+            return
         after = self.canvas
         alike = (before.width, before.height, palette) == (after.width, after.height, self._palette)
         same = {y for y in range(after.height) if alike and _row(before, y) == _row(after, y)}
@@ -65,12 +71,24 @@ class Surface(Widget):
             self.refresh(*changed)
             repaint_now(self)
 
+    def _sent_directly(self) -> bool:
+        """Whole rows with nothing over them skip Textual's compositor, which costs more than drawing them."""
+        screen_diff, screen, region = self._terminal.screen_diff, self.screen, self.region
+        if not (screen_diff and screen is self.app.screen and screen.size == screen_diff.size):
+            return False
+        covered = any(each is not self and each.region.overlaps(region) for each in screen.displayed_children)
+        whole = region.size == (screen.size.width, self.canvas.height) and region in screen.size.region
+        if covered or not whole:
+            return False
+        screen_diff.put(self._rows.of(self.canvas, self.app.current_theme.dark), region.y)
+        return True
+
     def _draw_afresh(self) -> None:
         ascii_only, depth = self._terminal.abilities
         self._palette = palette_for(self.app.current_theme.dark, depth)
         self.canvas = Canvas(*self.size, ascii_only=ascii_only, shaded=self._palette.rich_colours)
         self._draw(self.canvas)
-        self._terminal.urgent_rows = _headlines(self.canvas)
+        self._terminal.urgent_rows = headlines(self.canvas)
 
     def render_line(self, y: int) -> Strip:
         if (self.canvas.width, self.canvas.height) != self.size:
@@ -91,9 +109,3 @@ class Surface(Widget):
 
 def _row(canvas: Canvas, y: int) -> tuple[list[str], list[str]]:
     return canvas.characters[y], canvas.inks[y]
-
-
-def _headlines(canvas: Canvas) -> set[int]:
-    """The top line and the panes' titles, which say where the run stands and whether it is paused."""
-    title = canvas.spell("╭─ ")
-    return {0} | {y for y, row in enumerate(canvas.characters) if title in "".join(row)}

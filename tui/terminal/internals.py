@@ -15,6 +15,7 @@ __all__ = [
     "XTermParser",
     "bind_keys",
     "crash",
+    "forget_rendering",
     "repaint_now",
     "resume_only_after_suspending",
     "write_in_full_colour",
@@ -28,6 +29,11 @@ def repaint_now(widget: Widget) -> None:
         widget.screen._dirty_widgets.add(widget)
         widget.screen._on_timer_update()
         widget.screen.check_idle()  # if the screen could not paint yet, its timer will
+
+
+def forget_rendering(widget: Widget) -> None:
+    """Have Textual render the widget anew whenever it next needs it, without asking for a repaint."""
+    widget._styles_cache.clear()
 
 
 def bind_keys(widget: Widget, actions: dict[str, str]) -> None:
