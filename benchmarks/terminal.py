@@ -93,6 +93,8 @@ def one_step(start: Start) -> Iterator[Row]:
         ("cliff", ["cliffwalking"], (80, 24)),
         ("cliff", ["cliffwalking"], (120, 36)),
         ("cliff", ["cliffwalking"], (250, 70)),
+        ("cliff, side by side", ["--preset", "cliff-duel"], (120, 36)),
+        ("corridor", ["corridor"], (120, 36)),
         ("lake", ["frozenlake"], (200, 50)),
         ("256×256 map", ["randomlake", "--set", "size=256"], (120, 36)),
     ):
@@ -144,7 +146,8 @@ def full_speed(start: Start) -> Iterator[Row]:
 
 
 def slow_link(start: Start) -> Iterator[Row]:
-    for speed, size in (("max", (120, 36)), ("max", (200, 50)), ("100", (200, 50)), ("10", (200, 50))):
+    large = 200, 50
+    for speed, size in (("max", (120, 36)), *((each, large) for each in ("max", "100", "10", "time-lapse"))):
         with start(QTUI, "cliffwalking", "--speed", speed, "--run", size=size, kbit=256) as terminal:
             terminal.until(lambda: _step(terminal) > 0)
             worst = max(_pause_and_run(terminal, seconds) for seconds in (10, 1, 1, 1))

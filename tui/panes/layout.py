@@ -90,7 +90,8 @@ def _world_rows(world: World, width: int, height: int) -> int:
 def _above_control(room: Box, world: World, widths: tuple[int, int], in_tabs: bool, wanted: int = 0) -> int:
     """The rows above Control, given the world's width and Control's. Spare ones go to a grid."""
     if room.height < _TALL:
-        return max(room.height - _CONTROL, min(_SMALLEST_PANE, room.height - _CONTROL + 2))
+        squeezed = 0 if in_tabs else 2  # under a note, an update's lines can share rows
+        return max(room.height - _CONTROL, min(_SMALLEST_PANE, room.height - _CONTROL + squeezed))
     least = _CONTROL_FOR_TABS if in_tabs else _CONTROL if widths[1] >= _CURVE_BESIDE else _CONTROL_WITH_CURVE
     most = max(room.height - least, _SMALLEST_PANE + 4)
     enough = max(_CONTROL_FOR_TABS, room.height * 2 // 5 if world.layout else room.height)

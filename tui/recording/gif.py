@@ -16,6 +16,7 @@ from qtui.tui.pictures.shapes import BASELINE, CELL_HEIGHT, CELL_WIDTH, FONT_SIZ
 from qtui.tui.recording.film import Shot
 
 _COLOURS = 255  # one more marks the pixels that have not changed
+_COVER = 1500  # milliseconds
 _SHADES = 3  # of a letter's edge; more would double the file
 
 
@@ -27,6 +28,8 @@ def write_gif(file: BinaryIO, shots: Iterable[Shot], palette: Palette) -> None:
         rows = (zip(*row, strict=True) for row in zip(canvas.characters, canvas.inks, strict=True))
         screens.append(np.array([[numbers.setdefault(cell, len(numbers)) for cell in row] for row in rows]))
         durations.append(round(1000 * seconds))
+    # It begins where it ends, since a slide or a page that shows it still has only the first picture.
+    screens, durations = [screens[-1], *screens], [_COVER, *durations[:-1], durations[-1] - _COVER]
     strip = Image.fromarray(np.vstack([_cell(character, ink, palette) for character, ink in numbers]))
     strip = strip.quantize(_COLOURS, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE)
     cells = np.asarray(strip).reshape(-1, CELL_HEIGHT, CELL_WIDTH)

@@ -140,9 +140,13 @@ def draw_in_a_line_each(canvas: Canvas, context: DrawContext) -> None:
             continue
         for line in lines:
             runs += [(f"  {line.label} ", "accent"), *_runs(line)]
-        if canvas.measure(*(text for text, _ in runs)) >= canvas.width:  # keep the value that was written
-            *before, (working, ink), result = runs
-            runs = [*before, (working.partition("= ")[0] + "= ", ink), result] if "= " in working else runs
+        if (
+            lines
+            and lines[-1].label == UPDATE
+            and canvas.measure(*(text for text, _ in runs)) >= canvas.width
+        ):
+            working = _runs(lines[-1])  # gives way, so that the value written stays
+            runs[-len(working) : -1] = [(lines[-1].text.partition("=")[0] + "= ", "")]
         canvas.write_runs(1, index, runs)
 
 
