@@ -15,7 +15,7 @@ from qtui.envs.catalog import open_world
 from qtui.envs.errors import unknown
 from qtui.envs.world import Floats, World
 
-MOST_SWEEPS = 100_000  # that `train` waits for a planner to converge
+MOST_SWEEPS = 1_000_000  # that `train` waits for a planner to converge
 
 
 @dataclass(frozen=True)

@@ -104,7 +104,9 @@ class Plan:
 
     @property
     def strides(self) -> set[int]:
-        return {self.stride(COARSE), self.stride(FINE)} | ({1} if self.every_episode else set())
+        return {self.stride(COARSE), self.stride(FINE)} | (
+            {1} if self.every_episode or self.unit == "sweep" else set()
+        )
 
     @cached_property
     def varying(self) -> tuple[str, ...]:
@@ -204,6 +206,8 @@ def _needs(name: str) -> str:
 
 
 def duel(settings: Settings) -> dict[str, list[Any]]:
+    if settings.algorithm == "policy-evaluation":  # no other planner heads for the same values
+        return {"backups": ["synchronous", "in-place"]}
     return {"algorithm": [settings.algorithm, other_algorithm(settings)]}
 
 

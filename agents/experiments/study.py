@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
+from qtui.agents.algorithms import PLANNERS
 from qtui.agents.defaults import defaults_for
 from qtui.agents.experiments.book import BOOK, Charting, measured_chart
 from qtui.agents.experiments.charts import usual_charts
@@ -12,6 +13,7 @@ from qtui.agents.experiments.experiment import Experiment
 from qtui.agents.experiments.plan import Plan, decaying_over, duel, parse_list, usual_length, variants_of
 from qtui.agents.experiments.results import Results
 from qtui.agents.presets import PRESETS
+from qtui.agents.run.run import Run
 from qtui.agents.saving.policy_files import read_policy
 from qtui.agents.settings import parse_count
 from qtui.agents.setups import set_up
@@ -21,6 +23,7 @@ from qtui.envs.world import World
 
 USUAL_RUNS = 100
 USUAL_LIVE_RUNS = 10
+_MOST_SWEEPS = 2000
 _LIST = re.compile(r"[-\w.]+(, *[-\w.]+)+")
 
 
@@ -88,6 +91,8 @@ def set_up_study(
         length, by_step = setup.episodes, False
     base = base if by_step else decaying_over(length, base)
     usual = figure.runs if figure else usual_runs(setup.world)
+    if all(algorithm in PLANNERS for algorithm in algorithms):
+        usual = 1  # no seed changes a sweep
     plan = Plan(
         setup.world,
         tuple(dict.fromkeys(variant for lists in groups for variant in variants_of(base, lists))),
@@ -97,6 +102,8 @@ def set_up_study(
         measure=(measure or "").strip().lower(),
         by_step=by_step,
     )
+    if episodes is None and plan.unit == "sweep":
+        plan = replace(plan, episodes=_sweeps_to_settle(plan))
     if not figure:
         return Study(setup.world.title, (plan,), usual_charts)
     plans: tuple[Plan, ...] = (plan,)
@@ -104,6 +111,16 @@ def set_up_study(
         plans += (replace(plan, runs=min(plan.runs, figure.long_run[0]), episodes=figure.long_run[1]),)
     as_in_the_book = plan.measured == (figure.charts is measured_chart)
     return Study(figure.title, plans, figure.charts if as_in_the_book else usual_charts)
+
+
+def _sweeps_to_settle(plan: Plan) -> int:
+    """As many as the slowest planner needs, within reason."""
+    sweeps = 1
+    for variant in plan.variants:
+        run = Run.start(plan.world, variant)
+        run.advance(episodes=_MOST_SWEEPS, until_settled=True)
+        sweeps = max(sweeps, run.episodes)
+    return sweeps
 
 
 def _lists(given: Mapping[str, Any]) -> dict[str, list[Any]]:

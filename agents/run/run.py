@@ -12,6 +12,7 @@ from qtui.agents.algorithms import predicts
 from qtui.agents.loop.records import NO_RECORDS, NONE, RECORD, Cursor, LoopRequest, Records, Update
 from qtui.agents.loop.steps import by_hand
 from qtui.agents.notation import counted
+from qtui.agents.progress import Progress
 from qtui.agents.run.env_replay import EnvReplay
 from qtui.agents.run.history import BUDGET, Change, History, Move
 from qtui.agents.run.learner import Snapshot, first_snapshot
@@ -245,6 +246,16 @@ class Run(EditableTimeline):
         if hit and self.history.furthest > max(furthest, self.step):
             self.history.forget_after(max(furthest, self.step))  # the search overshot; nobody saw that
         return hit
+
+    def end_of_stage(self, progress: Progress) -> int:
+        """The step at which policy iteration's present evaluation, or improvement, will end."""
+        twin = self.fork()
+        assert isinstance(twin._learner, Sweeper)
+        stage = twin._learner.stage
+        while twin._learner.stage == stage:
+            twin.take_slice(LARGEST, LARGEST, None)
+            progress()
+        return twin.step
 
     def checkpoint(self) -> Snapshot:
         """Make this step one of the history's checkpoints."""

@@ -120,8 +120,8 @@ class Sweeper(Learner):
         return self._outcomes, self.table, memory, states, read, gamma, self.cursor.step, improving
 
     def advance(self, request: LoopRequest) -> None:
-        """Take at least one step. It also stops where the sweeps settle."""
-        start, settled_at = self.cursor.step, self.settled_at
+        """Take at least one step. It also stops where the sweeps settle, and where a stage ends."""
+        start, stage = self.cursor.step, self.stage
         self._explanation = self._backup = None
         while True:
             place = int(self._states.searchsorted(self.cursor.state))
@@ -132,7 +132,7 @@ class Sweeper(Learner):
             else:
                 self.cursor = self.cursor._replace(state=int(self._states[place + len(states)]))
             step, sweeps = self.cursor[:2]
-            if step >= request.stop_step or sweeps >= request.stop_episodes or self.settled_at != settled_at:
+            if step >= request.stop_step or sweeps >= request.stop_episodes or self.stage != stage:
                 return
 
     def _back_up(self, states: Ints, request: LoopRequest, records: Records) -> None:
@@ -203,6 +203,11 @@ class Sweeper(Learner):
     @property
     def settled_at(self) -> int:
         return int(self.phase["settled_at"])
+
+    @property
+    def stage(self) -> tuple[bool, bool]:
+        """Whether the next backup is part of an improvement, and whether the sweeps have settled."""
+        return bool(self.phase["improving"]), bool(self.settled_at)
 
     @property
     def backup(self) -> StateBackup | None:

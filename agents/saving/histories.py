@@ -5,7 +5,7 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from qtui.agents.algorithms import is_loaded
+from qtui.agents.algorithms import PLANNERS, is_loaded
 from qtui.agents.loop.records import NONE
 from qtui.agents.run.env_replay import EnvReplay
 from qtui.agents.run.history import Change, History, Move
@@ -109,6 +109,9 @@ def unpack_run(saved: SavedRun, worlds: Sequence[World], folder: str, archive: A
     steps = [checkpoint.cursor.step for checkpoint in saved.checkpoints]
     require(
         saved.step in steps and steps == sorted(set(steps)) and steps[-1] <= saved.furthest, "the history"
+    )
+    require(
+        len({name in PLANNERS for name in saved.algorithms}) == 1, "the change between planning and learning"
     )
     live = worlds[0].model is None
     first, last = (steps[0], saved.furthest) if saved.replays and not live else (saved.step, saved.step)

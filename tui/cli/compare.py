@@ -41,7 +41,9 @@ _POLL_SECONDS = 0.1
 @click.command(epilog=f"\b\nThe book's figures, for --preset:\n{', '.join(BOOK)}")
 @click.argument("world", required=False)
 @click.option("--runs", metavar="N", help=f"Of each variant ({USUAL_RUNS}). Run k has the seed --seed + k.")
-@click.option("--episodes", metavar="N", help="In each run. The default suits the world.")
+@click.option(
+    "--episodes", "--sweeps", "episodes", metavar="N", help="In each run. The default suits the world."
+)
 @click.option(
     "--steps", metavar="N", help="In each run, in place of episodes. The curve is then the reward so far."
 )

@@ -7,17 +7,19 @@ from typing import Any
 from qtui.agents.algorithms import RULES
 from qtui.agents.defaults import defaults_for
 from qtui.agents.experiments.plan import COARSE, Plan, describe, typed
-from qtui.agents.experiments.results import Results
+from qtui.agents.experiments.results import MEASURED, Results
 from qtui.agents.experiments.study import Study
 from qtui.agents.notation import counted
 from qtui.agents.settings import Settings, declared, flag_of
 from qtui.agents.used_settings import is_used, users_of
 from qtui.tui.cli.printing import Line, page, paragraph
 from qtui.tui.drawing.chart import draw_chart
+from qtui.tui.drawing.numbers import short
 from qtui.tui.screens.compare.summary import findings, footnotes, how_it_did, table
 
 _CHART_HEIGHT = 18
 _SWEEP_HEIGHT = 12
+_TABULATED = 1, 2, 5, 10, 20, 50
 
 
 def report(study: Study, parts: Sequence[Results], opener: Sequence[str]) -> list[Line]:
@@ -28,6 +30,9 @@ def report(study: Study, parts: Sequence[Results], opener: Sequence[str]) -> lis
         canvas = page(_SWEEP_HEIGHT if chart.sweep and len(charts) > 1 else _CHART_HEIGHT)
         draw_chart(canvas, chart)
         lines += [*(list(canvas.runs(y)) for y in range(canvas.height)), []]
+    if parts[0].plan.unit == "sweep":  # nothing is random, so there is no interval and no worst run
+        note = "The error is the RMS of V − the exact V, over the states that are acted in."
+        return [*lines, *_errors_by_sweep(parts[0]), [], *paragraph(note, "muted")]
     lines += [*table(parts, page(0)), []]
     if found := findings(parts):
         width = max(len(finding.subject) for finding in found) + 2
@@ -36,6 +41,20 @@ def report(study: Study, parts: Sequence[Results], opener: Sequence[str]) -> lis
         lines.append([])
     lines += [*paragraph(" ".join(footnotes(parts)), "muted"), []]
     return lines + _worst_run(parts[0], opener)
+
+
+def _errors_by_sweep(results: Results) -> list[Line]:
+    """Each planner's error after a few of its sweeps."""
+    plan = results.plan
+    labels = {variant: plan.label(variant) for variant in sorted(results.summaries)}
+    width = max(map(len, [*labels.values(), "sweep"])) + 1
+    room = max((page(0).width - width) // 10, 1)
+    sweeps = [*(sweep for sweep in _TABULATED if sweep < plan.episodes), plan.episodes][-room:]
+    lines: list[Line] = [[("sweep".ljust(width) + "".join(f"{sweep:>10,}" for sweep in sweeps), "bold")]]
+    for variant, label in labels.items():
+        errors = results.summaries[variant].curves[1].at(slice(None), MEASURED).mean
+        lines.append([(label.ljust(width) + "".join(f"{short(errors[k - 1]):>10}" for k in sweeps), "")])
+    return lines
 
 
 def _worst_run(results: Results, opener: Sequence[str]) -> list[Line]:
@@ -53,6 +72,8 @@ def caption(parts: Sequence[Results]) -> str:
     plan = parts[0].plan
     first, sizes = plan.variants[0], "; ".join(map(_size, parts))
     seeds = [] if "seed" in plan.varying else [f"seeds from {first.seed}"]
+    if plan.unit == "sweep":
+        sizes, seeds = counted(plan.episodes, "sweep"), []
     return " · ".join(filter(None, [sizes, *seeds, describe(first, _shared(plan))]))
 
 

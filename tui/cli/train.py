@@ -93,8 +93,9 @@ def command(
 
     def draw(path: Path) -> None:
         frame = run.frame()
-        done = counted(run.episodes, "episode")
-        save_world_picture(path, f"{run.world.title} · {frame.algorithm} after {done}", run.world, frame.q)
+        done = counted(run.episodes, "sweep" if run.plans else "episode")
+        title = f"{run.world.title} · {frame.algorithm} after {done}"
+        save_world_picture(path, title, run.world, frame.q, frame.ranks, frame.v)
 
     outputs = Outputs(
         {run_path: write_run, table_path: lambda path: save_table(run.world, run.q, path), plot_path: draw}

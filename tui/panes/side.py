@@ -92,7 +92,10 @@ class Side:
     @cached_property
     def focus(self) -> int:
         """The state whose row matters most."""
-        return self.effects.written[0][0] if self.written else self.agent or 0
+        if self.written:
+            return self.effects.written[0][0]
+        model = self.frame.world.model
+        return int(model.start.argmax()) if self.agent is None and model else self.agent or 0
 
     @property
     def centre(self) -> int:

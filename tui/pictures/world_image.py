@@ -24,8 +24,10 @@ _TERRAIN = {"G": "#8fd9b0", "H": "#3d2a30", "C": "#c9655f", "#": "#7d8594"}
 _OTHER_END = "#d0d4db"
 
 
-def save_world_picture(path: Path, title: str, world: World, q: Floats, ranks: Floats | None = None) -> None:
-    """The arrows follow `ranks`, or else `q`. A world with no grid is drawn as its table."""
+def save_world_picture(
+    path: Path, title: str, world: World, q: Floats, ranks: Floats | None = None, v: Floats | None = None
+) -> None:
+    """Arrows follow `ranks` and numbers `v`, or else `q`. A world with no grid is drawn as its table."""
     ranks = q if ranks is None else ranks
     arrows = preferred_actions(ranks, world.legal) & world.acts[:, None]
     if not (layout := world.layout):
@@ -34,13 +36,20 @@ def save_world_picture(path: Path, title: str, world: World, q: Floats, ranks: F
             _draw_table(figure.subplots(), world, q, arrows)
         return
     start = int(world.model.start.argmax()) if world.model else 0
-    layer, values = int(layout.places[start][0]), np.where(world.legal, q, -np.inf).max(axis=1)
+    layer, values = (
+        int(layout.places[start][0]),
+        np.where(world.legal, q, -np.inf).max(axis=1) if v is None else v,
+    )
     # Of too many starts to draw, as Taxi has, the worst has most to show.
     starts = [int(state) for state in layout.states[layer].flat if world.model and world.model.start[state]]
     way = route(world, ranks, starts_of(world, min(starts, key=lambda state: values[state], default=start)))
     _, rows, columns = layout.states.shape
     cell = min(_WIDEST / columns, _TALLEST / rows, _LARGEST_CELL)
-    notes = ["each cell's best value and actions", way.summary, *layout.captions[layer : layer + 1]]
+    notes = [
+        f"each cell's {'best value' if v is None else 'V'} and actions",
+        way.summary,
+        *layout.captions[layer : layer + 1],
+    ]
     with picture(path, title, " · ".join(notes), (max(cell * columns + 1, 7), cell * rows + 0.3)) as figure:
         axes, points = figure.subplots(), 72 * cell
         states = layout.states[layer]
@@ -51,7 +60,7 @@ def save_world_picture(path: Path, title: str, world: World, q: Floats, ranks: F
             _draw_arrows(axes, world, layout, layer, arrows, points)
         for (row, column), state in np.ndenumerate(states):
             if world.acts[state] and cell >= _SMALLEST_FOR_NUMBERS:
-                _write(axes, column + 0.46, row + 0.39, short(values[state]), points / 7.5, ha="right")
+                _write(axes, column + 0.46, row + 0.39, short(float(values[state])), points / 7.5, ha="right")
 
 
 def _write(axes: "Axes", x: float, y: float, text: str, size: float, **style: Any) -> None:

@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from qtui.agents import start
+from qtui.agents.algorithms import PLANNERS
 from qtui.agents.scripts.timeline.run import ScriptRun
 from qtui.tui.app.app import QtuiApp
 from qtui.tui.app.script_app import POWERS, ScriptApp
@@ -63,6 +64,13 @@ def side_by_side(turn):
     return driving(preset="cliff-duel", seed=turn, keeping=True)
 
 
+def planner(turn):
+    worlds = "cs188-grid", "taxi", "maximization-bias", "blocking-maze", "blackjack"
+    return driving(
+        worlds[turn % len(worlds)], algorithm=[*PLANNERS][(turn + 1) % len(PLANNERS)], keeping=True
+    )
+
+
 def large_map(turn):
     rows = ["S" + "." * 99, *[".#.." * 25, "." * 100] * 30, "." * 99 + "G"]
     return driving(written(Path.cwd(), "\n".join(rows), "large.txt"), seed=turn, keeping=True)
@@ -76,6 +84,7 @@ SETTINGS = {
     "ascii": partial(plain, offset=3, abilities=Abilities(ascii_only=True, depth="none")),
     "side by side": side_by_side,
     "large map": large_map,
+    "planner": planner,
 }
 STORMS = int(os.environ.get("QTUI_STORMS", len(SETTINGS)))
 

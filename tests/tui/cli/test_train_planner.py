@@ -69,3 +69,10 @@ def test_figure_4_1(capsys):
 def test_the_count_must_suit_the_algorithm(capsys, words, message):
     assert main(list(words)) == 2
     assert message in capsys.readouterr().err
+
+
+def test_compare_tabulates_each_planners_error(capsys):
+    text = " ".join(printed(capsys, "compare", "--preset", "figure-4.1", "--sweeps", "2").split())
+    # After one sweep V is -1: √((4·13² + 2·17² + 6·19² + 2·21²) / 14). After two it is 16.597.
+    assert "sweep 1 2 backups synchronous 17.5 16.6 backups in-place" in text
+    assert "seed" not in text

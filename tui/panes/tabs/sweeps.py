@@ -37,14 +37,16 @@ def change_curves(context: DrawContext) -> tuple[list[Series], bool]:
 
 def draw_changes(canvas: Canvas, context: DrawContext) -> None:
     lines, logarithmic = change_curves(context)
-    title = "largest change" + (", log scale" if logarithmic and len(lines) == 1 else "")
+    title = "largest change" + (", log scale" if logarithmic else "")
     x = canvas.button(1, 0, [(f"{title}  ", "muted")], act("switch_curve"))
     plot = canvas.part(0, 1, canvas.width - 1)
     if min(len(line.y) for line in lines) < 2:
         draw_empty_plot(plot, "sweep", "The curve begins after two sweeps.")
         return
     if len(lines) > 1:
-        canvas.write_runs(x, 0, legend(canvas, lines))
+        keys = legend(canvas, lines)  # without room for it, the runs' colours say enough
+        if x + canvas.measure(*(text for text, _ in keys)) <= canvas.width:
+            canvas.write_runs(x, 0, keys)
     else:
         canvas.write(x, 0, f"now {short(latest_changes(context)[0])}", "series0")
     draw_plot(
