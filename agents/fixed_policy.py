@@ -34,6 +34,21 @@ def true_values(world: World, settings: Settings) -> Solution:
     return evaluate(world, policy_of(world, settings), settings.gamma)
 
 
+def finite_values(world: World, settings: Settings) -> Solution:
+    """As `true_values`, but remembered, and refused unless every reachable state's is finite."""
+    return _finite_values(world, settings.policy, settings.gamma)
+
+
+@lru_cache(maxsize=4)
+def _finite_values(world: World, policy: str, gamma: float) -> Solution:
+    if world.model is None:
+        raise InputError(f"{world.title} has no transition table, so its true values are not known.")
+    solution = true_values(world, Settings(policy=policy, gamma=gamma))
+    if not np.isfinite(solution.values[solution.reachable]).all():
+        raise InputError("At γ 1 this policy has no finite values, since it may never end.")
+    return solution
+
+
 @lru_cache(maxsize=4)
 def _chances(world: World, policy: str, gamma: float) -> Floats:
     if policy == "random":

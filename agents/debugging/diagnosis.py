@@ -2,12 +2,14 @@
 
 from functools import lru_cache
 
+from qtui.agents.algorithms import predicts
 from qtui.agents.exact.continuing import is_continuing
 from qtui.agents.exact.policies import assess
 from qtui.agents.exact.routes import has_goal, shortest_path
 from qtui.agents.notation import counted, number
 from qtui.agents.run.rates import rates_in
 from qtui.agents.timeline.frame import Frame
+from qtui.agents.used_settings import is_used
 
 LOOPS = "The greedy policy loops: its arrows may never end an episode."
 
@@ -20,6 +22,8 @@ def why_not_learning(frame: Frame) -> str:
     if frame.sweeps:
         return ""  # a planner neither explores nor samples, and its own verdict says the rest
     world, settings = frame.world, frame.settings
+    if predicts(settings):
+        return ""  # it has no greedy policy to go wrong
     alpha, level = rates_in(settings, frame.episode)
     if world.model and has_goal(world):
         shortest = _shortest_path(world)
@@ -32,7 +36,7 @@ def why_not_learning(frame: Frame) -> str:
         return ""
     if settings.exploration_decay != "constant" and level <= _HARDLY_EXPLORING and not _rewarded(frame):
         return f"No reward seen yet, and exploration has decayed to {number(level)}."
-    if world.model and world.model.stochastic and alpha >= _TOO_LARGE_AN_ALPHA:
+    if world.model and world.model.stochastic and is_used("alpha", settings) and alpha >= _TOO_LARGE_AN_ALPHA:
         return f"α {number(alpha)} is too large for a stochastic world: values chase the latest outcome."
     if world.model and assess(world, frame.q, 1).loops and not is_continuing(world):
         return LOOPS

@@ -6,7 +6,7 @@ import numpy as np
 
 from qtui.agents.algorithms import predicts
 from qtui.agents.exact.solver import solve
-from qtui.agents.fixed_policy import true_values
+from qtui.agents.fixed_policy import finite_values
 from qtui.agents.settings import Settings
 from qtui.envs.errors import InputError
 from qtui.envs.world import Floats, World
@@ -23,8 +23,5 @@ def exact_values(world: World, settings: Settings) -> Floats:
 
 @lru_cache(maxsize=16)
 def _exact_values(world: World, gamma: float, policy: str) -> Floats:
-    solution = true_values(world, Settings(gamma=gamma, policy=policy)) if policy else solve(world, gamma)
-    counts = world.acts & solution.reachable
-    if not np.isfinite(solution.values[counts]).all():
-        raise InputError("At γ 1 this policy may never end, so it has no finite values. Use a γ below 1.")
-    return np.where(counts, solution.values, np.nan)
+    solution = finite_values(world, Settings(gamma=gamma, policy=policy)) if policy else solve(world, gamma)
+    return np.where(world.acts & solution.reachable, solution.values, np.nan)

@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from qtui.agents.algorithms import PLANNERS, RULES
+from qtui.agents.algorithms import PLANNERS, RULES, predicts
 from qtui.agents.debugging.diagnosis import LOOPS, why_not_learning
 from qtui.agents.debugging.trial import try_greedy
 from qtui.agents.exact.process import model_of
@@ -18,6 +18,8 @@ from qtui.agents.settings import LEVEL_OF, Settings, declared, shown
 from qtui.agents.timeline.breakpoints import Hit
 from qtui.agents.timeline.frame import Frame
 from qtui.agents.timeline.sweeps import SweepStatus
+from qtui.agents.used_settings import is_used
+from qtui.tui.cli.prediction_report import prediction_data, prediction_lines
 from qtui.tui.cli.printing import Line, page, paragraph
 from qtui.tui.cli.table_print import grid_lines, table_data, table_lines
 from qtui.tui.cli.value_print import value_lines
@@ -49,6 +51,9 @@ def _unit(frame: Frame) -> str:
 
 def _learned_lines(frame: Frame) -> Iterator[Line]:
     world = frame.world
+    if predicts(frame.settings):
+        yield from prediction_lines(frame)
+        return
     yield from table_lines(world, frame.q, frame.q, frame.visits.sum(axis=1), "those most visited")
     yield []
     trial = try_greedy(world, frame.q, frame.settings)
@@ -61,11 +66,15 @@ def _learned_lines(frame: Frame) -> Iterator[Line]:
 def _planned_lines(frame: Frame, sweeps: SweepStatus, earlier: Iterable[Frame]) -> Iterator[Line]:
     world, model, planner = frame.world, model_of(frame.world), PLANNERS[frame.settings.algorithm]
     assert frame.v is not None
-    if not (past := list(earlier)):
+    if not (past := list(earlier)) and predicts(frame.settings):
+        yield from (*prediction_lines(frame), [])
+    elif not past:
         yield from table_lines(world, frame.q, frame.ranks, frame.v, "those of highest value")
         yield []
     for each in (*past, frame):
         assert each.v is not None
+        if predicts(frame.settings) and not (past or world.layout):
+            break  # it would be the same list again
         heading = f"V after {counted(each.cursor.episodes, 'sweep')}" if past else "V"
         yield from value_lines(world, each.v, each.ranks, int(model.start.argmax()), heading)
     if planner.arrows_are_greedy(frame.settings):
@@ -88,6 +97,8 @@ def _described(settings: Settings) -> Iterator[str]:
         start = f"{declared()[name].meta.title} {value if isinstance(value, str) else number(value)}"
         if decay == "constant":
             return start
+        if decay == "visits":
+            return "α 1/N" + (f", at least {number(floor)}" if floor else "")
         if decay == "inverse":
             return f"{start}/episode" + (f", at least {number(floor)}" if floor else "")
         return f"{start} → {number(floor)} ({decay})"
@@ -99,7 +110,10 @@ def _described(settings: Settings) -> Iterator[str]:
         return
     yield setting_text("alpha", settings.alpha_decay, settings.alpha_floor)
     yield setting_text("gamma")
-    yield setting_text(LEVEL_OF[settings.exploration], settings.exploration_decay, settings.exploration_floor)
+    if is_used("exploration", settings):
+        yield setting_text(
+            LEVEL_OF[settings.exploration], settings.exploration_decay, settings.exploration_floor
+        )
     yield from map(setting_text, RULES[settings.algorithm].settings)
     if settings.initial_q:
         yield setting_text("initial_q")
@@ -123,7 +137,6 @@ def _update_lines(frame: Frame, hit: Hit) -> Iterator[Line]:
 
 
 def as_data(frame: Frame, seconds: float, hit: Hit | None) -> dict[str, Any]:
-    trial = try_greedy(frame.world, frame.ranks, frame.settings)
     lines = frame.explanation.lines if frame.explanation else ()
     update = [{"phase": line.label, "text": line.text, "note": line.note} for line in lines]
     return {
@@ -134,16 +147,19 @@ def as_data(frame: Frame, seconds: float, hit: Hit | None) -> dict[str, Any]:
         "steps": frame.step,
         "episodes": frame.cursor.episodes,
         "seconds": seconds,
-        "test": {
-            name: getattr(trial, name)
-            for name in ("summary", "loops", "mean_return", "mean_steps", "success_rate", "sampled", "margin")
-        }
-        | {"best": trial.best and trial.best._asdict()},
+        "test": None if predicts(frame.settings) and not frame.sweeps else _test_data(frame),
         "breakpoint": hit and {"step": hit.step, "conditions": hit.conditions, "update": update},
         **table_data(frame.world, frame.q),
         **({} if frame.v is None else {"v": frame.v}),
+        **(prediction_data(frame) if predicts(frame.settings) else {}),
         **(_sweep_data(frame, frame.sweeps) if frame.sweeps else {}),
     }
+
+
+def _test_data(frame: Frame) -> dict[str, Any]:
+    trial = try_greedy(frame.world, frame.ranks, frame.settings)
+    names = "summary", "loops", "mean_return", "mean_steps", "success_rate", "sampled", "margin"
+    return {name: getattr(trial, name) for name in names} | {"best": trial.best and trial.best._asdict()}
 
 
 def _sweep_data(frame: Frame, sweeps: SweepStatus) -> dict[str, Any]:

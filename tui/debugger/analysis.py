@@ -2,18 +2,18 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import lru_cache, partial
+from functools import partial
 from time import perf_counter
 
 import numpy as np
 
-from qtui.agents.algorithms import RULES
+from qtui.agents.algorithms import RULES, predicts
 from qtui.agents.debugging.diagnosis import why_not_learning
 from qtui.agents.debugging.values import tables_over_time, writes_to
 from qtui.agents.exact.arrows import optimal_actions, state_value_error, value_error, wrong_arrows
 from qtui.agents.exact.policies import policy_value, value_in_time
 from qtui.agents.exact.solver import Solution, solve
-from qtui.agents.fixed_policy import true_values
+from qtui.agents.fixed_policy import finite_values
 from qtui.agents.loop.records import NO_RECORDS
 from qtui.agents.settings import Settings
 from qtui.agents.timeline.frame import Frame
@@ -88,7 +88,7 @@ class Analysis:
         if isinstance(aim, str):
             return replace(known, world=world, obstacle=aim, answer=None, wrong=None, error=None)
         answer = TargetValues(
-            aim.q, optimal_actions(world, aim), aim.reachable, epsilon, aim.values, _has_fixed_policy(frame)
+            aim.q, optimal_actions(world, aim), aim.reachable, epsilon, aim.values, predicts(frame.settings)
         )
         wrong, error = (
             wrong_arrows(world, frame.ranks, aim),
@@ -99,9 +99,12 @@ class Analysis:
     def _aim(self, frame: Frame, check: Callable[[], None]) -> Solution | str:
         """The values that this run is heading for, or why they are not known."""
         world, settings = frame.world, frame.settings
-        if not (_has_fixed_policy(frame) and world.model):
+        if not predicts(settings):
             return self._solve(world, settings.gamma, _epsilon_aimed_at(settings), check)
-        return _policy_values(world, settings.policy, settings.gamma)
+        try:
+            return finite_values(world, settings)
+        except InputError as error:
+            return str(error)
 
     def _solve(self, world: World, gamma: float, epsilon: float, check: Callable[[], None]) -> Solution | str:
         if (gamma, epsilon) not in self._solutions:
@@ -140,20 +143,6 @@ class Analysis:
                 whole = False
                 break
         return ValueHistory(cell, past, np.concatenate(batches)[:_LISTED_WRITES], whole)
-
-
-def _has_fixed_policy(frame: Frame) -> bool:
-    return RULES[frame.settings.algorithm].heads_for == "fixed policy"
-
-
-@lru_cache(maxsize=2)
-def _policy_values(world: World, policy: str, gamma: float) -> Solution | str:
-    try:
-        values = true_values(world, Settings(policy=policy, gamma=gamma))
-    except InputError as error:
-        return str(error)
-    finite = np.isfinite(values.values[values.reachable]).all()
-    return values if finite else "At γ 1 this policy has no finite values, since it may never end."
 
 
 def _error(frame: Frame, aim: Solution, table: Floats) -> float:

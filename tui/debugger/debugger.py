@@ -7,6 +7,7 @@ from contextlib import suppress
 from time import perf_counter
 from typing import TypeVar
 
+from qtui.agents.algorithms import predicts
 from qtui.agents.debugging.trial import try_greedy
 from qtui.agents.debugging.values import source_of
 from qtui.agents.explain.explanation import TARGET, UPDATE
@@ -413,6 +414,8 @@ class Debugger:
         frame = self.timeline.frame()
         if not (frame.world.model or frame.world.live):
             raise InputError("A test needs an environment to act in, and qtui has none of this script's.")
+        if any(predicts(side.settings) and not side.sweeps for side in frame.sides):
+            raise InputError("A policy that is only evaluated has no greedy policy to test.")
         attempt = self._attempts
         trials = self._on_worker(
             "Testing",

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from qtui.agents.algorithms import predicts
 from qtui.agents.greedy import preferred_actions
 from qtui.agents.notation import number
 from qtui.agents.timeline.frame import Frame
@@ -56,18 +57,34 @@ def _still_blank(frame: Frame) -> bool:
     return bool(2 * with_arrows < np.count_nonzero(frame.world.acts))
 
 
+def _errors(context: DrawContext) -> list[list[TextRun]]:
+    """How far V is from the true values. A policy that is only evaluated has no greedy one to score."""
+    insights = [context.insight_of(side) for side in context.sides]
+    errors = [number(float(f"{each.error:.3g}")) for each in insights if each.error is not None]
+    if len(errors) < len(insights):
+        return []
+    choices: list[list[TextRun]] = [
+        [(name, "muted"), (" v ".join(errors), "")] for name in ("RMS error ", "error ")
+    ]
+    v, answer, model = context.frame.v, context.insight.answer, context.world.model
+    if len(insights) == 1 and v is not None and answer and model:
+        start = model.start > 0
+        now, true = (_value(float(model.start[start] @ each[start])) for each in (v, answer.v))
+        values = [(now, "good" if now == true else ""), (" · true ", "muted"), (true, "")]
+        choices[:0] = [
+            [("the start's value ", "muted"), *values, (" · ", "muted"), *choices[0]],
+            [("start ", "muted"), *values, (" · ", "muted"), *choices[1]],
+        ]
+    return choices
+
+
 def _verdicts(context: DrawContext) -> list[list[TextRun]]:
     """The start's exact value under the greedy policy and under the best, from long to short."""
-    insight, frame, model = context.insight, context.frame, context.world.model
+    insight, frame = context.insight, context.frame
     if frame.gamma_origin == "unknown" and context.world.model:
         return [[("no Q* while γ is unknown", "muted")], [("γ unknown", "muted")]]
-    if frame.v is not None and insight.answer and insight.answer.fixed_policy and model:
-        start = model.start > 0
-        now, true = (_value(float(model.start[start] @ v[start])) for v in (frame.v, insight.answer.v))
-        return [
-            [(before, "muted"), (now, "good" if now == true else ""), (between, "muted"), (true, "")]
-            for before, between in (("the start's value ", " · true value "), ("start ", " · true "))
-        ]
+    if any(predicts(side.settings) for side in frame.sides):
+        return _errors(context)
     if not insight.greedy:
         return []
     best = "diverges" if insight.best is None else _value(insight.best)
