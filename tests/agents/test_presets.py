@@ -186,3 +186,30 @@ def test_blackjack_monte_carlo():
 def test_maze_dyna(planning_steps, episode):
     lengths = mean_steps("maze-dyna", planning_steps=planning_steps)
     assert np.argmax(lengths < 30) + 1 == pytest.approx(episode, abs=1, rel=0.1)
+
+
+def walk_error(run):
+    states = run.world.shape[0] - 2
+    return np.sqrt(np.mean((run.v[1:-1] - np.arange(1, states + 1) / (states + 1)) ** 2))
+
+
+@pytest.mark.parametrize(("preset", "share"), [("walk-monte-carlo", 0.2), ("walk-td-lambda", 0.8)])
+def test_which_side_of_a_walk_gets_closer(preset, share):
+    pairs = zip(runs(preset), runs(preset, **PRESETS[preset].rival), strict=True)
+    first_wins = np.mean([walk_error(first) < walk_error(second) for first, second in pairs])
+    assert first_wins <= share if share < 0.5 else first_wins >= share
+
+
+def test_prioritized_sweeping_waits_for_the_goal():
+    run = new_run(preset="maze-prioritized")
+    run.advance(episodes=1)
+    assert np.count_nonzero(run.q) == 5
+    run.go_to(run.step - 1)
+    assert not run.q.any()
+
+
+def test_only_dyna_q_plus_finds_the_shortcut():
+    def shortest(changes):
+        return [latest(run, "steps").min() for run in runs("shortcut-duel", 10, **changes)]
+
+    assert max(shortest({})) < 16 <= min(shortest(PRESETS["shortcut-duel"].rival))

@@ -129,3 +129,18 @@ def test_a_flip_is_a_change_in_the_set_of_best_actions(row):
         for new in (-1, 0, 0.5, 1, 2, 3):
             after = np.where(np.arange(3) == action, new, row)
             assert flips(row, action, new) == ((row == np.nanmax(row)) != (after == np.nanmax(after))).any()
+
+
+def test_ucb_tries_each_action_and_then_takes_the_highest_bound():
+    run = new_run("four-by-three", exploration="ucb", confidence=0.7)
+    tries = np.zeros(run.world.shape)
+    with interpreted():
+        for before, frame in each_step(run, 300):
+            state, action = frame.update.experience.state, frame.update.experience.choice.action
+            if tries[state].all():
+                bonus = 0.7 * np.sqrt(np.log(tries[state].sum() + 1) / tries[state])
+                assert (before[state] + bonus)[action] == pytest.approx((before[state] + bonus).max())
+                assert f"{bonus[action]:+.2g}" in frame.explanation.lines[1].note
+            else:
+                assert tries[state, action] == 0
+            tries[state, action] += 1
