@@ -230,6 +230,14 @@ def _dyna_q(usual: Defaults, world: World) -> Defaults:
     return usual.changed(400_000, **tiny, initial_q=_best_reward(world))
 
 
+def _prioritized_sweeping(usual: Defaults, world: World) -> Defaults:
+    """Its model averages the slips, so α need not, and it has only to see each move often enough."""
+    if not _slips(world):
+        return usual
+    whole_steps = {"alpha": 1.0, "alpha_decay": "constant", "alpha_floor": 0.0, "theta": 1e-5}
+    return Defaults({**usual.settings, **whole_steps}, usual.episodes // 20)
+
+
 def _with_small_bonus(usual: Defaults, world: World) -> Defaults:
     """Dyna-Q+ is paid at every step of a detour, which must not come to more than the goal is worth."""
     return usual.changed(kappa=0.0001 if world.change else 1e-8)
@@ -265,6 +273,6 @@ _BY_RULE: dict[str, Callable[[Defaults, World], Defaults]] = {
     "monte-carlo": _monte_carlo,
     "dyna-q": _dyna_q,
     "dyna-q-plus": _dyna_q,
-    "prioritized-sweeping": _dyna_q,
+    "prioritized-sweeping": _prioritized_sweeping,
 }
 _PREDICTING = "td-0", "td-lambda", "mc-prediction"

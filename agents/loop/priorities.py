@@ -1,4 +1,4 @@
-"""A model that knows what leads to each state, and which of its entries has the highest priority."""
+"""A model that counts each action's outcomes and knows what leads to each state, with a priority queue."""
 
 from typing import NamedTuple
 
@@ -6,86 +6,97 @@ import numpy as np
 from numpy.typing import NDArray
 
 from qtui.agents.loop.kernel import kernel
-from qtui.agents.loop.pairs import find, find_or_add, new_pairs
 from qtui.agents.loop.records import NONE, Records
 from qtui.agents.settings import Settings
 from qtui.envs.world import Floats, Ints
 
+_SPARE = 8192  # at least, for outcomes beyond each action's first
+
+_OUTCOME = np.dtype(
+    [
+        ("count", np.int64),
+        ("reward", np.float64),  # the mean
+        ("state", np.int32),
+        ("action", np.int32),
+        ("next_state", np.int32),
+        ("same_action", np.int32),  # a link to an earlier outcome of this state and action
+        ("same_next", np.int32),  # a link to an earlier outcome with this next state
+        ("terminated", np.bool_),
+    ],
+    align=True,
+)
+
 
 class QueuedModel(NamedTuple):
-    """It begins as `Pairs` does. A link is 1 + the slot of an entry, or 0 for none."""
+    """The outcomes seen so far, as linked lists. A link is 1 + an outcome's index, or 0 for none."""
 
-    entries: Records  # each `link` is to another entry with the same next state
-    slots: NDArray[np.int32]
-    size: Ints
-    links: NDArray[np.int32]  # by state: to the first entry that leads there
-    queue: Floats  # a binary tree of maxima from index 1, whose second half is each slot's priority
+    outcomes: Records
+    size: Ints  # one number
+    of_action: NDArray[np.int32]  # by state and action: a link to its latest outcome
+    leading_to: NDArray[np.int32]  # by state: a link to the latest outcome that leads there
+    queue: Floats  # a binary tree of maxima from index 1, whose second half is each cell's priority
 
 
 def new_queued_model(q: Floats, settings: Settings) -> QueuedModel:
-    pairs = new_pairs(q, reward=np.float64, next_state=np.int32, link=np.int32, terminated=np.bool_)
-    return QueuedModel(*pairs, np.zeros(len(q), np.int32), np.zeros(2 * q.size))
+    outcomes = np.zeros(q.size + max(3 * q.size, min(2 * q.size * len(q), _SPARE)), _OUTCOME)
+    links = np.zeros(q.shape, np.int32), np.zeros(len(q), np.int32)
+    return QueuedModel(outcomes, np.zeros(1, np.int64), *links, np.zeros(2 * q.size))
+
+
+def is_sound(model: QueuedModel) -> bool:
+    """Whether every list stays in the array and ends, and only what has been tried is queued."""
+    size, tried = int(model.size[0]), model.of_action.ravel() > 0
+    listed, order = model.outcomes[:size], np.arange(size)
+    return bool(
+        size <= len(model.outcomes) - np.count_nonzero(~tried)
+        and all(((links >= 0) & (links <= size)).all() for links in (model.of_action, model.leading_to))
+        and all((listed[name] <= order).all() for name in ("same_action", "same_next"))
+        and (listed["count"] > 0).all()
+        and tried.reshape(model.of_action.shape)[listed["state"], listed["action"]].all()
+        and not model.queue[len(tried) :][~tried].any()
+        and np.array_equal(model.queue[1 : len(tried)], model.queue[2:].reshape(-1, 2).max(axis=1, initial=0))
+    )
 
 
 @kernel
-def remember(model: QueuedModel, s: int, a: int, r: float, s2: int, terminated: bool) -> int:
-    """Keep the latest result of this action, and return its slot."""
-    new = find(model, s, a) == NONE
-    slot = find_or_add(model, s, a)
-    entry = model.entries[slot]
-    if new or entry["next_state"] != s2:
-        if not new:
-            _unlink(model, slot)
-        entry["link"], model.links[s2] = model.links[s2], slot + 1
-    entry["reward"], entry["next_state"], entry["terminated"] = r, s2, terminated
-    return slot
+def remember(model: QueuedModel, s: int, a: int, r: float, s2: int, terminated: bool) -> None:
+    """Count an outcome. When room runs short, only an action's first is added."""
+    link = model.of_action[s, a]
+    while link:
+        seen = model.outcomes[link - 1]
+        if seen["next_state"] == s2 and seen["terminated"] == terminated:
+            seen["count"] += 1
+            seen["reward"] += (r - seen["reward"]) / seen["count"]
+            return
+        link = seen["same_action"]
+    if not model.of_action[s, a] or model.size[0] + model.of_action.size < len(model.outcomes):
+        seen = model.outcomes[model.size[0]]
+        seen["state"], seen["action"], seen["next_state"] = s, a, s2
+        seen["count"], seen["reward"], seen["terminated"] = 1, r, terminated
+        seen["same_action"], seen["same_next"] = model.of_action[s, a], model.leading_to[s2]
+        model.size[0] += 1
+        model.of_action[s, a] = model.leading_to[s2] = model.size[0]
 
 
 @kernel
-def _unlink(model: QueuedModel, slot: int) -> None:
-    state, after = model.entries[slot]["next_state"], model.entries[slot]["link"]
-    link = model.links[state]
-    if link == slot + 1:
-        model.links[state] = after
-        return
-    while model.entries[link - 1]["link"] != slot + 1:
-        link = model.entries[link - 1]["link"]
-    model.entries[link - 1]["link"] = after
-
-
-def is_linked(model: QueuedModel) -> bool:
-    """Whether each entry is listed just once, under its next state. If not, a walk might never end."""
-    following, leads_to = model.entries["link"].tolist(), model.entries["next_state"].tolist()
-    unlisted = set(range(model.size[0]))
-    for state, first in enumerate(model.links.tolist()):
-        link = first
-        while link:
-            if link - 1 not in unlisted or leads_to[link - 1] != state:
-                return False
-            unlisted.remove(link - 1)
-            link = following[link - 1]
-    return not unlisted
-
-
-@kernel
-def push(model: QueuedModel, slot: int, priority: float) -> None:
-    """An entry that is queued already keeps the higher of its priorities."""
-    node = len(model.entries) + slot
+def push(model: QueuedModel, s: int, a: int, priority: float) -> None:
+    """A value that is queued already keeps the higher of its priorities."""
+    node = model.of_action.size + s * model.of_action.shape[1] + a
     while node and model.queue[node] < priority:
         model.queue[node] = priority
         node //= 2
 
 
 @kernel
-def pop(model: QueuedModel) -> int:
-    """Take the slot with the highest priority off the queue; NONE if it is empty."""
-    queue, leaves, node = model.queue, len(model.entries), 1
+def pop(model: QueuedModel) -> tuple[int, int]:
+    """Take the state and action with the highest priority off the queue; NONE if it is empty."""
+    queue, leaves, node = model.queue, model.of_action.size, 1
     if not queue[1] > 0:
-        return NONE
+        return NONE, NONE
     while node < leaves:
         node = 2 * node + (1 if queue[2 * node + 1] > queue[2 * node] else 0)
-    slot, queue[node] = node - leaves, 0.0
+    cell, queue[node] = node - leaves, 0.0
     while node > 1:
         node //= 2
         queue[node] = max(queue[2 * node], queue[2 * node + 1])
-    return slot
+    return int(cell // model.of_action.shape[1]), int(cell % model.of_action.shape[1])

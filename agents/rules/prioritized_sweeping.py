@@ -1,4 +1,7 @@
-"""Prioritized sweeping (Sutton & Barto, section 8.4): replay the most wrong value, then what leads to it."""
+"""Prioritized sweeping (Sutton & Barto, section 8.4): update the most wrong value, then what leads to it.
+
+Where an action has had several outcomes, its target is their mean, as that section suggests.
+"""
 
 from collections.abc import Iterator
 
@@ -28,18 +31,24 @@ from qtui.envs.chapters import Chapter
 
 
 @kernel
-def _error(Q: Values, model: QueuedModel, slot: int, gamma: float) -> float:
-    seen = model.entries[slot]
-    onward = 0.0 if seen["terminated"] else highest(Q[seen["next_state"]])
-    error: float = seen["reward"] + gamma * onward - Q[cell_of(seen)]
-    return error
+def _target(Q: Values, model: QueuedModel, s: int, a: int, gamma: float) -> float:
+    """r + γ·max Q(s',·), averaged over what the action has done."""
+    mean, tries, link = 0.0, 0, model.of_action[s, a]
+    while link:
+        seen = model.outcomes[link - 1]
+        onward = 0.0 if seen["terminated"] else highest(Q[seen["next_state"]])
+        tries += seen["count"]
+        mean += seen["count"] / tries * (seen["reward"] + gamma * onward - mean)
+        link = seen["same_action"]
+    return mean
 
 
 @kernel
-def _queue(Q: Values, model: QueuedModel, slot: int, gamma: float, theta: float) -> None:
-    priority = abs(_error(Q, model, slot, gamma))
-    if priority > theta:
-        push(model, slot, priority)
+def _consider(Q: Values, model: QueuedModel, s: int, a: int, gamma: float, theta: float) -> float:
+    target = _target(Q, model, s, a, gamma)
+    if abs(target - Q[s, a]) > theta:
+        push(model, s, a, abs(target - Q[s, a]))
+    return target
 
 
 @kernel
@@ -48,29 +57,34 @@ def update(
     alphas: StepSizes, gamma: float, planning_steps: int, theta: float,
 ) -> Backup:  # fmt: skip
     old, onward = Q[s, a], 0.0 if terminated else highest(Q[s2])
-    best, own, written = nth_best(Q[s2], onward, 0), remember(model, s, a, r, s2, terminated), False
-    _queue(Q, model, own, gamma, theta)
+    best, written = nth_best(Q[s2], onward, 0), False
+    remember(model, s, a, r, s2, terminated)
+    target = _consider(Q, model, s, a, gamma, theta)
 
     for _ in range(planning_steps):
-        slot = pop(model)
-        if slot == NONE:
+        state, action = pop(model)
+        if state == NONE:
             break
-        state, action = cell_of(model.entries[slot])
-        Q[state, action] += alphas[state, action] * _error(Q, model, slot, gamma)
-        written |= slot == own
-        link = model.links[state]
-        while link:  # each action that leads to this state
-            _queue(Q, model, link - 1, gamma, theta)
-            link = model.entries[link - 1]["link"]
-
-    target = r + gamma * onward
+        Q[state, action] += alphas[state, action] * (
+            _target(Q, model, state, action, gamma) - Q[state, action]
+        )
+        written |= state == s and action == a
+        link = model.leading_to[state]
+        while link:
+            earlier, move = cell_of(model.outcomes[link - 1])
+            _consider(Q, model, earlier, move, gamma, theta)
+            link = model.outcomes[link - 1]["same_next"]
     return Backup(s if written else NONE, a if written else NONE, best, onward, target, old, Q[s, a])
 
 
 def explain(context: UpdateContext) -> Iterator[Line]:
     backup, theta, queue = context.backup, context.settings.theta, context.memory.queue
     priority = abs(backup.target - backup.old)
-    yield target_line(context, BEST.term)
+    if backup.target == context.experience.reward + context.settings.gamma * backup.bootstrap:
+        yield target_line(context, BEST.term)
+    else:
+        mean = Span("mean", "term"), f" of r + γ·{BEST.term} = {number(backup.target)}"
+        yield line("target", *mean, note="over this action's tries")
     yield line(
         "priority",
         Span("P", "term"),

@@ -9,7 +9,7 @@ from msgspec import Struct
 from qtui.agents.algorithms import RULES
 from qtui.agents.loop.episode_stats import EpisodeStats, new_episode_stats
 from qtui.agents.loop.pairs import Pairs
-from qtui.agents.loop.priorities import QueuedModel, is_linked
+from qtui.agents.loop.priorities import QueuedModel, is_sound
 from qtui.agents.loop.records import (
     LISTED_WRITES,
     NONE,
@@ -147,7 +147,6 @@ def _check_records(world: World, records: Any, part: str) -> None:
         "next_state": states,
         "action": actions,
         "outcome": LARGEST,
-        "link": len(records) + 1,
     }
     for name in records.dtype.names:
         if records.dtype[name] == np.bool_:
@@ -160,11 +159,13 @@ def _check_records(world: World, records: Any, part: str) -> None:
 def _check_memory(world: World, memory: Any) -> None:
     """An algorithm's memory is made of tables, or of a list of records with its `size` and `slots`."""
     part = "the algorithm's memory"
+    if isinstance(memory, QueuedModel):
+        _check_records(world, memory.outcomes, part)
+        require(within(memory.size, 0, len(memory.outcomes)) and is_sound(memory), part)
+        return
     for name, array in _named(memory).items():
         if array.dtype.names:
             _check_records(world, array, part)
-        elif name == "queue":
-            require(within(array, 0, np.inf), part)
         elif array.dtype.kind == "f":
             _check_values(world, array, part)
         elif name == "repeats":
@@ -172,9 +173,7 @@ def _check_memory(world: World, memory: Any) -> None:
         elif name == "missing":
             require(np.array_equal(array, np.flatnonzero(~world.legal)), part)
         elif name != "bits":
-            require(within(array, 0, len(memory[0]) - {"size": 0, "slots": 1, "links": 0}[name]), part)
-    if isinstance(memory, QueuedModel):
-        require(is_linked(memory) and not memory.queue[len(memory.entries) + memory.size[0] :].any(), part)
+            require(within(array, 0, len(memory[0]) - {"size": 0, "slots": 1}[name]), part)
     if getattr(memory, "_fields", ())[:3] == Pairs._fields:
         # A pair that was listed twice would let the list outgrow its array.
         listed = memory.entries[: memory.size[0]]

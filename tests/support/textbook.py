@@ -156,21 +156,22 @@ class PrioritizedSweeping(Agent):
         self.model, self.queue = {}, {}
 
     def target(self, pair):
-        reward, following, terminated = self.model[pair]
-        return reward + (0 if terminated else self.gamma * np.nanmax(self.q[following]))
+        return np.mean(
+            [r + (0 if end else self.gamma * np.nanmax(self.q[s2])) for r, s2, end in self.model[pair]]
+        )
 
     def consider(self, pair):
         if (priority := abs(self.target(pair) - self.q[pair])) > self.settings.theta:
             self.queue[pair] = max(priority, self.queue.get(pair, 0))
 
     def learn(self, s, a, r, s2):
-        self.model[s, a] = r, s2, self.step.terminated
+        self.model.setdefault((s, a), []).append((r, s2, self.step.terminated))
         self.consider((s, a))
         for pair in self.hints:
-            assert max(self.queue.values()) == self.queue.pop(pair)
+            assert np.isclose(max(self.queue.values()), self.queue.pop(pair))
             self.move(*pair, self.target(pair))
-            for earlier, (_, following, _) in self.model.items():
-                if following == pair[0]:
+            for earlier, tries in self.model.items():
+                if pair[0] in [following for _, following, _ in tries]:
                     self.consider(earlier)
         assert len(self.hints) == self.settings.planning_steps or not self.queue
 

@@ -44,7 +44,10 @@ def prediction_lines(frame: Frame) -> Iterator[Line]:
     if not frame.sweeps:
         columns.append(["visits", *(f"{count:,}" for count in visits[states])])
 
-    names, measure = ["state", *(world.place(state)[:30] or str(state) for state in states.tolist())], page(0).measure
+    names, measure = (
+        ["state", *(world.place(state)[:30] or str(state) for state in states.tolist())],
+        page(0).measure,
+    )
     widths = [max(_WIDTH, *map(len, column)) + 2 for column in columns]
     for row, (name, *cells) in enumerate(zip(names, *columns, strict=True)):
         yield [

@@ -10,7 +10,7 @@ from qtui.agents.loop.records import Reason
 from qtui.agents.loop.rows import flips
 from qtui.agents.loop.schedules import schedule, value_in
 
-from support.runs import each_step, new_run
+from support.runs import each_step, interpreted, new_run
 
 NAN = math.nan
 SOFT = 1 / (1 + math.exp(-1))

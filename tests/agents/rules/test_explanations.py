@@ -43,6 +43,8 @@ def near(value):
 def test_the_numbers_add_up_to_the_new_value(algorithm, world):
     replays = int(algorithm == "prioritized-sweeping")  # which learns in no other way
     run = new_run(world, algorithm=algorithm, epsilon=0.3, max_steps=15, planning_steps=replays, n_steps=3)
+    if algorithm == "td-lambda":
+        run.change(alpha=0.05)  # traces that accumulate need a small one
     checked = 0
     for before, frame in each_step(run, 150):
         lines, backup = {line.label: line for line in frame.explanation.lines}, frame.update.backup

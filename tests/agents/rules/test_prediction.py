@@ -6,7 +6,7 @@ from qtui.agents.debugging.diagnosis import why_not_learning
 from qtui.agents.greedy import preferred_actions
 from qtui.agents.saving.run_file import open_run, save_run
 
-from support.runs import each_step, interpreted, new_run, trained
+from support.runs import each_step, interpreted, new_run
 
 PREDICTING = ["td-0", "td-lambda", "mc-prediction"]
 SIXTHS = np.arange(1, 6) / 6

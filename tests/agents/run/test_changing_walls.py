@@ -26,7 +26,9 @@ def blocking(**settings):
     return start("blocking-maze", options={"change_at": 300}, epsilon=1, **settings)
 
 
-@pytest.mark.parametrize(("name", "step", "before", "after"), [("blocking-maze", 1000, 10, 16), ("shortcut-maze", 3000, 16, 10)])
+@pytest.mark.parametrize(
+    ("name", "step", "before", "after"), [("blocking-maze", 1000, 10, 16), ("shortcut-maze", 3000, 16, 10)]
+)
 def test_the_shortest_way_before_and_after(name, step, before, after):
     world = open_world(name)
     for at, moves in ((0, before), (step - 1, before), (step, after)):
@@ -35,7 +37,14 @@ def test_the_shortest_way_before_and_after(name, step, before, after):
 
 def test_the_walls_follow_the_step_forwards_and_back():
     run = blocking()
-    for step, expected in ((299, BEFORE), (300, AFTER), (900, AFTER), (299, BEFORE), (301, AFTER), (0, BEFORE)):
+    for step, expected in (
+        (299, BEFORE),
+        (300, AFTER),
+        (900, AFTER),
+        (299, BEFORE),
+        (301, AFTER),
+        (0, BEFORE),
+    ):
         run.go_to(step)
         assert wall(run) == expected
     run.go_to(300)

@@ -17,7 +17,17 @@ from qtui.agents.saving.run_file import open_run, save_run
 from qtui.envs.errors import InputError
 
 PRESENT = "run-0/step-30"
-ALGORITHMS = ["dyna-q", "n-step-sarsa", "double-q", "sarsa-lambda", "monte-carlo"]
+ALGORITHMS = [
+    "dyna-q",
+    "n-step-sarsa",
+    "double-q",
+    "sarsa-lambda",
+    "monte-carlo",
+    "dyna-q-plus",
+    "prioritized-sweeping",
+    "td-lambda",
+    "mc-prediction",
+]
 seeded = settings(derandomize=True, deadline=None, max_examples=300)
 
 
