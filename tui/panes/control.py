@@ -135,6 +135,8 @@ def _draw_settings(canvas: Canvas, context: DrawContext) -> None:
     exploring = LEVEL_OF[settings.exploration]
     now = {"alpha": (alpha, settings.alpha_decay), exploring: (level, settings.exploration_decay)}
     names = "alpha", "gamma", exploring, *RULES[settings.algorithm].settings, *start, "seed"
+    if settings.alpha_decay == "visits" and is_used("alpha_decay", settings):
+        x = canvas.button(x + 1, 0, [("α ", "muted"), ("1/N", "")], act("parameters", "alpha_decay")) + 2
     for name in (name for name in names if is_used(name, settings)):
         value, decay = now.get(name, (getattr(settings, name), "constant"))
         title, _, text = setting_text(

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from qtui.agents.algorithms import RULES
+from qtui.agents.algorithms import RULES, predicts
 from qtui.agents.notation import counted, number
 from qtui.agents.planning.explanation import action_phase
 from qtui.envs.world import Bools, Floats, Ints
@@ -140,6 +140,8 @@ def _with_answer(make: Callable[[DrawContext, Side, Sheet], Sheet]) -> Callable[
         sheet = Sheet(right, answer.optimal.astype(float), known, right, caption=aim, title=answer.name)
         if side.frame.v is not None:
             sheet = replace(sheet, v=np.where(answer.reachable, answer.v, 0.0), title=answer.v_name)
+        if answer.fixed_policy:  # the best actions by Qπ are not the policy's
+            sheet = replace(sheet, ranks=side.frame.ranks)
         return make(context, side, sheet)
 
     return view
@@ -169,6 +171,8 @@ def wrong_arrows(context: DrawContext, side: Side, answer: Sheet) -> Sheet:
     insight = context.insight_of(side)
     wrong = insight.wrong
     assert wrong is not None
+    if predicts(side.frame.settings):
+        return replace(values(context, side), title="values")
     against = " for ε-greedy" if insight.answer and insight.answer.epsilon else ""
     return replace(
         values(context, side),
@@ -193,13 +197,14 @@ def view_names(context: DrawContext) -> list[str]:
     """The views that mean something for this world and algorithm."""
     exact = context.world.model is not None
     has_traces = any(_has_traces(side) for side in context.sides)
+    has_actions = any(side.frame.sweeps or not predicts(side.frame.settings) for side in context.sides)
     means = {
-        "map": context.world.layout is not None,
+        "map": context.world.layout is not None and has_actions,
         "visits": not context.frame.sweeps,
         "traces": has_traces,
         "Q*": exact,
         "error": exact,
-        "arrows": exact,
+        "arrows": exact and not all(predicts(side.frame.settings) for side in context.sides),
     }
     names = [name for name in VIEWS if means.get(name, True)]
     return [

@@ -2,6 +2,8 @@
 
 from functools import partial
 
+from qtui.agents.algorithms import predicts
+from qtui.tui.panes.world.true_values import draw_true_values, true_values_shown
 from qtui.envs.world import Layout
 from qtui.tui.drawing.canvas import Canvas
 from qtui.tui.drawing.pixels import write_over
@@ -23,7 +25,8 @@ def draw_grid(
     world, below = context.world, extra_rows(context.world)
     size = tile_size(world, canvas.width, canvas.height)
     port = viewport(canvas.part(0, 0, height=canvas.height - below), context, layout, name, side.centre, size)
-    route = route_line(world, sheet.ranks, side.centre, port.layer) if context.view_state.route else NO_ROUTE
+    routed = context.view_state.route and not predicts(side.frame.settings)
+    route = route_line(world, sheet.ranks, side.centre, port.layer) if routed else NO_ROUTE
     tiler = Tiler(context, side, sheet, port, route)
 
     def draw_row(row: int, line: Canvas) -> None:
@@ -34,6 +37,8 @@ def draw_grid(
         line = port.canvas.part(0, y * port.down, height=port.down)
         context.view_state.draw_cache.draw(line, tiler.cache_key(row), partial(draw_row, row))
     draw_marks(port, context, side, sheet, tiler)
+    if (true_values := true_values_shown(context, side, sheet, port)) is not None:
+        draw_true_values(port, context, tiler, true_values)
     if route.ring:
         draw_ring(port, route.ring, tiler.colour)
     draw_fences(port)
