@@ -22,6 +22,7 @@ from qtui.envs.catalog import BUILT_IN, open_map, open_world
 from qtui.envs.world import World
 
 FIRST_SEED = 1000
+CONTROL = tuple(name for name, rule in RULES.items() if rule.heads_for != "fixed policy")
 ONE_STEP = "q-learning", "sarsa", "double-q"  # these are tried on large maps too
 
 
@@ -37,12 +38,12 @@ def worlds() -> Iterator[tuple[str, Callable[[int], World], tuple[str, ...]]]:
     for name in BUILT_IN:
         world = open_world(name)
         if world.model and has_goal(world):
-            yield f"`{name}`", lambda seed, world=world: world, tuple(RULES)
+            yield f"`{name}`", lambda seed, world=world: world, CONTROL
     for size in 10, 20, 40:
         for draw in ordinary_maps.maze, ordinary_maps.rooms, ordinary_maps.lake:
-            algorithms = tuple(RULES) if size <= 20 else ONE_STEP
+            algorithms = CONTROL if size <= 20 else ONE_STEP
             yield f"{draw.__name__} {size}×{size}", cache(partial(drawn, draw, size, 0)), algorithms
-    yield "lake 8×8, slip 0.2", cache(partial(drawn, ordinary_maps.lake, 8, 0.2)), tuple(RULES)
+    yield "lake 8×8, slip 0.2", cache(partial(drawn, ordinary_maps.lake, 8, 0.2)), CONTROL
 
 
 def learns(world: World, algorithm: str, seed: int) -> tuple[bool, float]:
@@ -61,10 +62,10 @@ def learns(world: World, algorithm: str, seed: int) -> tuple[bool, float]:
 
 if __name__ == "__main__":
     seeds = range(FIRST_SEED, FIRST_SEED + (int(sys.argv[1]) if sys.argv[1:] else 1))
-    print(f"| runs of {len(seeds)} that learn | {' | '.join(RULES)} | slowest run |")
-    print("|---" * (len(RULES) + 2) + "|")
+    print(f"| runs of {len(seeds)} that learn | {' | '.join(CONTROL)} | slowest run |")
+    print("|---" * (len(CONTROL) + 2) + "|")
     for title, world_for, algorithms in worlds():
         runs = {name: [learns(world_for(seed), name, seed) for seed in seeds] for name in algorithms}
-        counts = [str(sum(good for good, _ in runs[name])) if name in runs else "" for name in RULES]
+        counts = [str(sum(good for good, _ in runs[name])) if name in runs else "" for name in CONTROL]
         slowest = max(seconds for results in runs.values() for _, seconds in results)
         print(f"| {title} | {' | '.join(counts)} | {slowest:.1f} s |", flush=True)

@@ -123,14 +123,17 @@ def measure() -> list[Row]:
             own_rule_against_numpy(),
         ]
         for name, rule in list(RULES.items())[1:]:
-            rows.append(
-                against_q_learning(rule.title, "cliffwalking", 0.5 * (name in ONE_STEP_RULES), algorithm=name)
+            least, steps = (
+                0.5 * (name in ONE_STEP_RULES),
+                2_000_000 if rule.memory != "memory" else 20_000_000,
             )
+            rows.append(against_q_learning(rule.title, "cliffwalking", least, steps, algorithm=name))
         rows += [row for name in PLANNERS for row in planning(name)]
-        for exploration in ("boltzmann", "noise"):
+        for exploration in ("boltzmann", "noise", "ucb"):
             rows.append(
                 against_q_learning(f"{exploration} exploration", "cliffwalking", exploration=exploration)
             )
+        rows.append(against_q_learning("α 1/N", "cliffwalking", alpha_decay="visits"))
         rows.append(against_q_learning("Taxi", "taxi"))
         rows.append(against_q_learning("256×256 lake", "randomlake", options={"size": 256}))
         rows.append(against_q_learning("Blackjack, through `env.step`", "blackjack", steps=20_000))

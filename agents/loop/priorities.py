@@ -51,7 +51,6 @@ def is_sound(model: QueuedModel) -> bool:
         size <= len(model.outcomes) - np.count_nonzero(~tried)
         and all(((links >= 0) & (links <= size)).all() for links in (model.of_action, model.leading_to))
         and all((listed[name] <= order).all() for name in ("same_action", "same_next"))
-        and (listed["count"] > 0).all()
         and tried.reshape(model.of_action.shape)[listed["state"], listed["action"]].all()
         and not model.queue[len(tried) :][~tried].any()
         and np.array_equal(model.queue[1 : len(tried)], model.queue[2:].reshape(-1, 2).max(axis=1, initial=0))
@@ -59,8 +58,15 @@ def is_sound(model: QueuedModel) -> bool:
 
 
 @kernel
-def remember(model: QueuedModel, s: int, a: int, r: float, s2: int, terminated: bool) -> None:
-    """Count an outcome. When room runs short, only an action's first is added."""
+def remember(model: QueuedModel, s: int, a: int, r: float, s2: int, terminated: bool, chancy: bool) -> None:
+    """Count an outcome. When room runs short, only an action's first is added.
+
+    Unless the world is `chancy`, another outcome means that it has changed, so only the latest counts.
+    """
+    link = 0 if chancy else model.of_action[s, a]
+    while link:
+        model.outcomes[link - 1]["count"], model.outcomes[link - 1]["reward"] = 0, 0.0
+        link = model.outcomes[link - 1]["same_action"]
     link = model.of_action[s, a]
     while link:
         seen = model.outcomes[link - 1]

@@ -110,6 +110,7 @@ class Hyperparameters(NamedTuple):
     kappa: float
     theta: float
     policy: Floats  # the chance of each action, if the rule follows a fixed policy
+    chancy: bool  # whether an action may have several outcomes
     time_limit: int
     choice_key: Bits
     rule_key: Bits

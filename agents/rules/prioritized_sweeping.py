@@ -1,6 +1,6 @@
 """Prioritized sweeping (Sutton & Barto, section 8.4): update the most wrong value, then what leads to it.
 
-Where an action has had several outcomes, its target is their mean, as that section suggests.
+In a world with chance, an action's target is the mean over its outcomes so far, as that section suggests.
 """
 
 from collections.abc import Iterator
@@ -38,7 +38,7 @@ def _target(Q: Values, model: QueuedModel, s: int, a: int, gamma: float) -> floa
         seen = model.outcomes[link - 1]
         onward = 0.0 if seen["terminated"] else highest(Q[seen["next_state"]])
         tries += seen["count"]
-        mean += seen["count"] / tries * (seen["reward"] + gamma * onward - mean)
+        mean += seen["count"] / max(tries, 1) * (seen["reward"] + gamma * onward - mean)
         link = seen["same_action"]
     return mean
 
@@ -54,11 +54,11 @@ def _consider(Q: Values, model: QueuedModel, s: int, a: int, gamma: float, theta
 @kernel
 def update(
     Q: Values, model: QueuedModel, s: int, a: int, r: float, s2: int, terminated: bool,
-    alphas: StepSizes, gamma: float, planning_steps: int, theta: float,
+    alphas: StepSizes, gamma: float, planning_steps: int, theta: float, chancy: bool,
 ) -> Backup:  # fmt: skip
     old, onward = Q[s, a], 0.0 if terminated else highest(Q[s2])
     best, written = nth_best(Q[s2], onward, 0), False
-    remember(model, s, a, r, s2, terminated)
+    remember(model, s, a, r, s2, terminated, chancy)
     target = _consider(Q, model, s, a, gamma, theta)
 
     for _ in range(planning_steps):

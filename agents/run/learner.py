@@ -120,6 +120,7 @@ def hyperparameters_of(world: World, settings: Settings) -> Hyperparameters:
         float(settings.kappa),
         float(settings.theta),
         np.array(policy_of(world, settings), order="C") if predicts(settings) else np.zeros((0, 0)),
+        world.model is None or world.model.stochastic,
         settings.max_steps or LARGEST,
         *keys,
     )

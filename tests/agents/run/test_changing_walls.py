@@ -76,6 +76,15 @@ def test_a_saved_run_has_both_maps(saved_at, tmp_path):
     assert wall(reopened) == BEFORE
 
 
+def test_prioritized_sweeping_believes_the_latest_outcome_where_nothing_is_chance():
+    run = start("blocking-maze", algorithm="prioritized-sweeping", alpha=1, theta=1e-3)
+    run.advance(steps=1000)
+    below_the_gap, up = GAP + 9, run.world.actions.index(UP)
+    assert run.q[below_the_gap, up] == pytest.approx(0.95**3)
+    run.advance(steps=1000)
+    assert run.q[below_the_gap, up] == pytest.approx(0.95 * run.q[below_the_gap].max(), abs=0.05)
+
+
 def test_an_agent_that_stands_in_the_gap_as_it_closes_begins_again():
     run = start("blocking-maze", options={"change_at": 7})
     right, up = (run.world.actions.index(action) for action in (RIGHT, UP))

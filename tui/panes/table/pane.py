@@ -5,6 +5,7 @@ from qtui.tui.panes.draw_context import DrawContext
 from qtui.tui.panes.table import map as map_view
 from qtui.tui.panes.table.pairs import draw_pairs, lists_pairs, pairs_size
 from qtui.tui.panes.table.rows import draw_rows, first_states, wanted_columns
+from qtui.tui.panes.table.states import draw_states, lists_states, states_size
 from qtui.tui.panes.titles import side_name
 from qtui.tui.panes.view_state import act
 from qtui.tui.panes.views import Sheet, current_view
@@ -12,6 +13,9 @@ from qtui.tui.panes.world.geometry import grid_shape
 
 
 def wanted_size(context: DrawContext) -> tuple[int, int]:
+    if all(lists_states(context, side) for side in context.sides):
+        width, height = states_size(context.world)
+        return width + 2, height + 2
     if current_view(context) == "map":
         (rows, columns), (across, down) = grid_shape(context.world), map_view.USUAL
         return columns * across + 2, rows * down + 2
@@ -27,7 +31,7 @@ def draw_table(canvas: Canvas, context: DrawContext, sheet: Sheet) -> None:
     """The table of the run that the sheet is of."""
     side, split = context.sides[sheet.run], len(context.sides) > 1
     canvas.on_click(act("focus", "table"))
-    name = "V and Q" if side.frame.sweeps else "Q-table"
+    name = "V" if lists_states(context, side) else "V and Q" if side.frame.sweeps else "Q-table"
     title = f"{name} of {side_name(context, side)}" if split else name
     if split and canvas.measure(title, sheet.title) + 9 > canvas.width:
         title = side_name(context, side)
@@ -37,6 +41,8 @@ def draw_table(canvas: Canvas, context: DrawContext, sheet: Sheet) -> None:
     caption = sheet.caption
     if sheet.instead:
         inside.part(1, 0, inside.width - 2).write_paragraph(0, sheet.instead, "muted")
+    elif lists_states(context, side):
+        draw_states(inside, context, sheet)
     elif current_view(context) == "map" and context.world.layout:
         caption = map_view.draw_map(inside, context, sheet, context.world.layout)
     elif lists_pairs(context.world):

@@ -3,7 +3,6 @@
 from functools import partial
 
 from qtui.agents.algorithms import predicts
-from qtui.tui.panes.world.true_values import draw_true_values, true_values_shown
 from qtui.envs.world import Layout
 from qtui.tui.drawing.canvas import Canvas
 from qtui.tui.drawing.pixels import write_over
@@ -17,6 +16,7 @@ from qtui.tui.panes.world.marks import draw_backup, draw_marks, draw_selection
 from qtui.tui.panes.world.route_line import NO_ROUTE, RouteLine, draw_ring, route_line
 from qtui.tui.panes.world.tile_art import draw_tile
 from qtui.tui.panes.world.tiles import Tiler
+from qtui.tui.panes.world.true_values import draw_true_values, true_values_shown
 
 
 def draw_grid(

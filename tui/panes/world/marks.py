@@ -56,7 +56,11 @@ def _marked(
     number = tile.value[0]
     if sheet.v is not None:
         number = tiler.fitted(sheet.v[state]) if context.view_state.numbers else ""
-        if (ink == "source" or not side.frame.sweeps) and port.down >= 2 and 0 < len(number) <= port.across - 2:
+        if (
+            (ink == "source" or not side.frame.sweeps)
+            and port.down >= 2
+            and 0 < len(number) <= port.across - 2
+        ):
             paper = "" if tile.backdrop.terrain.ground == "floor" else " on:paper"
             return tile._replace(value=NOTHING), (
                 number.join(brackets),
