@@ -205,8 +205,12 @@ class Debugger:
             self._stopped_by(hit)
         elif self.timeline.episodes >= last:
             self.activity = Activity.PAUSED
-            self.test(f"{_episodes_done(self.timeline.frame(), last)} Test")
-            self.notice = self._after_test[1]
+            frame = self.timeline.frame()
+            if can_be_tested(frame):
+                self.test(f"{_episodes_done(frame, last)} Test")
+                self.notice = self._after_test[1]
+            else:
+                self.notice = Notice(_episodes_done(frame, last), "accent")
         elif self.timeline.finished:
             self.activity = Activity.PAUSED
         elif self.timeline.settled_at and not was_settled:
@@ -414,7 +418,7 @@ class Debugger:
         frame = self.timeline.frame()
         if not (frame.world.model or frame.world.live):
             raise InputError("A test needs an environment to act in, and qtui has none of this script's.")
-        if any(predicts(side.settings) and not side.sweeps for side in frame.sides):
+        if not can_be_tested(frame):
             raise InputError("A policy that is only evaluated has no greedy policy to test.")
         attempt = self._attempts
         trials = self._on_worker(
@@ -440,6 +444,11 @@ class Debugger:
             self._test.clear()
             activity, self.notice = self._after_test
             self._set_going(activity)
+
+
+def can_be_tested(frame: Frame) -> bool:
+    """A rule that learns only V has no greedy policy."""
+    return not any(predicts(side.settings) and not side.sweeps for side in frame.sides)
 
 
 def _episodes_done(frame: Frame, episodes: int) -> str:

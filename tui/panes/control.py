@@ -7,6 +7,7 @@ from qtui.agents.notation import counted
 from qtui.agents.run.rates import rates_in
 from qtui.agents.settings import LEVEL_OF
 from qtui.agents.used_settings import is_used
+from qtui.tui.debugger.debugger import can_be_tested
 from qtui.tui.debugger.scene import FULL_SPEED, Scene
 from qtui.tui.drawing.canvas import Canvas
 from qtui.tui.drawing.numbers import short
@@ -106,7 +107,11 @@ def _button(canvas: Canvas, x: int, label: str, command: str, ink: str = "button
 
 def _draw_buttons(canvas: Canvas, context: DrawContext, allowed: Callable[[str], bool]) -> None:
     x = _button(canvas, 0, "Pause" if context.scene.moving else " Run ", "run_or_pause", "chosen")
-    buttons = [button for button in _BUTTONS if allowed(button[1])]
+    buttons = [
+        button
+        for button in _BUTTONS
+        if allowed(button[1]) and (button[0] != "Test" or can_be_tested(context.frame))
+    ]
     while x + sum(len(label) + 3 for label, _, _ in buttons) + _SPEED_WIDTH > canvas.width and any(
         rank for *_, rank in buttons
     ):
@@ -143,7 +148,12 @@ def _draw_settings(canvas: Canvas, context: DrawContext) -> None:
             name, float(f"{value:.3g}") if decay != "constant" else value
         ).rpartition(" ")
         runs = [
-            ("" if name == "backups" else f"{title} ", "muted"),
+            (
+                ""
+                if name == "backups"
+                else f"{title.replace('Q', 'Q' if context.frame.v is None else 'V')} ",
+                "muted",
+            ),
             (text, ""),
             ("" if decay == "constant" else "↓", "muted"),
         ]

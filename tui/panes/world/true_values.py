@@ -24,5 +24,9 @@ def draw_true_values(port: Viewport, context: DrawContext, tiler: Tiler, values:
     for y, states in enumerate(port.states.tolist()):
         for x, state in enumerate(states):
             if context.world.acts[state] and (text := tiler.fitted(float(values[state]))):
+                text = f"true {text}" if len(text) + 8 <= port.across else text
+                text = (
+                    text.rjust(port.across) if len(text) + 2 > port.across else text
+                )  # over the tile's letter
                 left = x * port.across + (port.across - len(text) + 1) // 2
-                write_over(port.canvas, left, y * port.down, text, "accent")
+                write_over(port.canvas, left, y * port.down, text, "good")
