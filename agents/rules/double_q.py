@@ -51,8 +51,12 @@ def update(
     return Backup(s, a, NONE if terminated else best, onward, target, old, new)
 
 
+def learning_table(context: UpdateContext) -> int:
+    return _learner(draw(context.hyper.rule_key, context.experience.step))
+
+
 def explain(context: UpdateContext) -> Iterator[Line]:
-    backup, which = context.backup, _learner(draw(context.hyper.rule_key, context.experience.step))
+    backup, which = context.backup, learning_table(context)
     own, other = NAMES[which], NAMES[1 - which]
     best = context.next_symbol(max(backup.bootstrap_action, 0))
     yield target_line(context, f"{other}(s',{best})", f"{best} is {own}'s best")
