@@ -28,10 +28,13 @@ class Hand(NamedTuple):
         hard = self.total - 10 * self.soft + card
         return Hand(hard + 10, True) if (self.soft or card == ACE) and hard <= 11 else Hand(hard)
 
+    @property
+    def name(self) -> str:
+        return "natural" if self.natural else f"soft {self.total}" if self.soft else str(self.total)
+
     def against(self, dealer: int) -> str:
         """The name of a state."""
-        own = "natural" if self.natural else f"soft {self.total}" if self.soft else str(self.total)
-        return f"{own} v {card_name(dealer)}"
+        return f"{self.name} v {card_name(dealer)}"
 
 
 def card_name(card: int) -> str:

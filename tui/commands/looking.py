@@ -11,6 +11,7 @@ from qtui.tui.panes.tabs.catalog import TABS, tab_names
 from qtui.tui.panes.tabs.listing import cursor_in
 from qtui.tui.panes.view_state import PANES, Pane
 from qtui.tui.panes.views import current_view, view_names
+from qtui.tui.panes.world.diagrams import has_diagram, neighbour
 from qtui.tui.screens.command import Group, Power
 
 if TYPE_CHECKING:
@@ -62,6 +63,8 @@ def _move_in(screen: MainScreen, pane: Pane, down: int, across: int) -> None:
         select(
             screen, int(layout.states[layer, _within(row + down, height), _within(column + across, width)])
         )
+    elif pane == "world" and has_diagram(context.world):
+        select(screen, neighbour(context.world, state, down, across))
     else:
         state = _within(state + down, context.world.shape[0])
         select(screen, state, _within(context.cell[1] + across, len(context.world.actions_in(state))))

@@ -6,6 +6,7 @@ from qtui.envs.world import World
 from qtui.tui.panes.draw_context import DrawContext
 from qtui.tui.panes.table.pane import wanted_size
 from qtui.tui.panes.views import current_view
+from qtui.tui.panes.world.diagrams import has_diagram
 from qtui.tui.panes.world.geometry import extra_rows, grid_shape, tile_size
 from qtui.tui.panes.world.graph_layout import MOST_STATES
 from qtui.tui.panes.world.mdp import mdp_height
@@ -17,6 +18,7 @@ _CONTROL_STRIP, _CONTROL, _CONTROL_WITH_CURVE, _CONTROL_FOR_TABS = 4, 11, 15, 17
 _CONTROL_WIDTH, _CURVE_BESIDE = 76, 110  # columns
 _TABLE_WIDTH, _NARROW_TABLE, _SHORT_TABLE = 40, 34, 7
 _SMALLEST_PANE = 10
+_DIAGRAM_ROWS = 28
 _TALL = 27  # rows, from which panes other than Control can be one above another
 _WORTH_IT = 1.4  # how much larger tiles must be, for the table or Control to give up room
 
@@ -58,6 +60,8 @@ def arrange(room: Box, context: DrawContext) -> PaneBoxes:
         if wide and 7 * grid_shape(world)[1] > room.width // 2:
             return _map_on_top(room, in_tabs)
         return _table_beside_world(room, world, (min(table[0], room.width * 3 // 5), table[1]), in_tabs)
+    if has_diagram(world):
+        return _table_beside_diagram(room, world, table[0], in_tabs)
     choices = [_table_beside_world(room, world, table, in_tabs)]
     if room.height >= _TALL and room.width - _CONTROL_WIDTH >= 0.8 * table[0]:
         is_long = table[1] > choices[0].tables[0].height
@@ -79,6 +83,8 @@ def _tile_area(world: World, box: Box) -> int:
 
 def _world_rows(world: World, width: int, height: int) -> int:
     """The height of the pane that the world would fill, within these limits."""
+    if has_diagram(world):
+        return min(height, _DIAGRAM_ROWS)
     if world.is_graph:
         return min(mdp_height(world, width - 2, height - 2) + 4, height)
     if not world.layout:
@@ -104,6 +110,14 @@ def _table_beside_world(room: Box, world: World, table: tuple[int, int], in_tabs
     most = room.width // 2 if not world.layout else room.width - max(narrowest_world, 32)
     left = room.width - min(max(table[0], usual), most)
     top, control = room.cut_across(_above_control(room, world, (left, room.width), in_tabs, table[1]))
+    here, beside = top.cut_down(left)
+    return PaneBoxes((here,), (beside,), control)
+
+
+def _table_beside_diagram(room: Box, world: World, table_width: int, in_tabs: bool) -> PaneBoxes:
+    """The diagram shows the whole table at once, so the table's own pane is narrow."""
+    left = room.width - min(table_width, max(room.width // 4, _NARROW_TABLE))
+    top, control = room.cut_across(_above_control(room, world, (left, room.width), in_tabs))
     here, beside = top.cut_down(left)
     return PaneBoxes((here,), (beside,), control)
 

@@ -72,6 +72,8 @@ def _fitting(world: World, width: int, with_v: bool) -> Columns:
     if columns.width > width:
         columns = columns._replace(arrow=3)
     tight = columns._replace(value=_NARROWEST).width
+    if world.state_names and tight > width >= tight - columns.state + 1:  # a name says more than a number
+        columns, tight = columns._replace(state=1), tight - columns.state + 1
     if (
         columns.width > width
         and columns.place > 3 + bool(world.state_names)
@@ -103,7 +105,7 @@ def draw_rows(canvas: Canvas, context: DrawContext, sheet: Sheet) -> None:
     x = canvas.write(
         0,
         0,
-        "s".rjust(columns.state)
+        ("s" if columns.state > 1 else "").rjust(columns.state)
         + (" cell" if world.layout and columns.place > 3 else "").ljust(columns.place),
         "muted",
     )
@@ -169,9 +171,8 @@ def _draw_row(
         state if world.acts[state] else int(firsts[row + 1] if row + 1 < len(firsts) else world.shape[0]) - 1
     )
     place = f" {world.place(state)}"[: columns.place] if columns.place > 1 and last == state else ""
-    label = str(state).rjust(columns.state - 1) + (place if last == state else f"–{last}").ljust(
-        columns.place
-    )
+    number = str(state).rjust(columns.state - 1) if columns.state > 1 else ""
+    label = number + (place if last == state else f"{'' if number else state}–{last}").ljust(columns.place)
     line.write(0, 0, "▶" if state <= side.focus <= last and not side.quiet else "", "updated")
     here = side.agent in range(state, last + 1) and not context.scene.blurred
     line.write(

@@ -12,6 +12,7 @@ from qtui.tui.panes.titles import side_name
 from qtui.tui.panes.view_state import act
 from qtui.tui.panes.views import Sheet
 from qtui.tui.panes.world.card import draw_card
+from qtui.tui.panes.world.diagrams import draw_diagram, has_diagram
 from qtui.tui.panes.world.grid import draw_grid
 from qtui.tui.panes.world.mdp import draw_mdp
 
@@ -42,6 +43,8 @@ def draw_world(canvas: Canvas, context: DrawContext, side: Side, sheet: Sheet) -
             (task, "muted"),
             (route.summary, colour),
         ]
+    elif has_diagram(context.world):
+        captions = [*captions, *draw_diagram(inside, context, side, sheet)]
     elif context.world.is_graph:
         view = "" if sheet.view == "values" else sheet.title
         captions = [(view, "accent bold"), (draw_mdp(inside, context, side, sheet), "muted"), *captions]
@@ -107,6 +110,7 @@ def _happenings(context: DrawContext, side: Side) -> list[TextRun]:
         runs.append(_EVENTS[move.event])
     if (
         move
+        and context.world.layout
         and move.state == move.next_state
         and not move.event
         and context.world.actions_in(move.state)[move.moved].move
