@@ -130,7 +130,7 @@ def _draw_axes(
 ) -> Canvas:
     rows = canvas.height - 1
     heights = {0: up[1], rows - 1: up[0]} | (
-        {rows // 2: up[1] + (up[0] - up[1]) * (rows // 2) / (rows - 1)} if rows >= 7 else {}
+        {(rows - 1) // 2: up[0] / 2 + up[1] / 2} if rows >= 7 else {}
     )
     labels = {row: y_text(value) for row, value in heights.items()}
     margin = max(_MARGIN, *map(len, labels.values()))
