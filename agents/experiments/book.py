@@ -88,7 +88,7 @@ _UNDISCOUNTED = {"gamma": 1, "epsilon": 0.1, "max_steps": 0}
 
 BOOK = {
     "example-6.2": Figure(
-        "Example 6.2: TD(0) against Monte Carlo on the random walk",
+        "Example 6.2: the random walk",
         "random-walk",
         {"gamma": 1, "initial_q": 0.5, "max_steps": 0},
         1000,

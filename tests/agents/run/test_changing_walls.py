@@ -77,12 +77,15 @@ def test_a_saved_run_has_both_maps(saved_at, tmp_path):
 
 
 def test_prioritized_sweeping_believes_the_latest_outcome_where_nothing_is_chance():
-    run = start("blocking-maze", algorithm="prioritized-sweeping", alpha=1, theta=1e-3)
-    run.advance(steps=1000)
-    below_the_gap, up = GAP + 9, run.world.actions.index(UP)
-    assert run.q[below_the_gap, up] == pytest.approx(0.95**3)
-    run.advance(steps=1000)
-    assert run.q[below_the_gap, up] == pytest.approx(0.95 * run.q[below_the_gap].max(), abs=0.05)
+    settings = {"algorithm": "prioritized-sweeping", "alpha": 1, "planning_steps": 100}
+    run = start("blocking-maze", options={"change_at": 10}, **settings)
+    right, up = (run.world.actions.index(action) for action in (RIGHT, UP))
+    for action in [right] * 5 + [up] * 5:
+        run.move(action)
+    assert run.q[GAP + 9, up] == pytest.approx(0.95**3)
+    for action in [right] * 5 + [up] * 2:
+        run.move(action)
+    assert run.q[GAP + 9, up] < 0.5  # the mean of the two outcomes would stay above 0.8
 
 
 def test_an_agent_that_stands_in_the_gap_as_it_closes_begins_again():
