@@ -117,8 +117,8 @@ async def driving(
         debugger.autosave = Autosave()
         debugger.autosave.start(lambda: player.peek(Debugger.keep))
     app = QtuiApp(player, abilities, powers)
-    app.animation_level = "none"  # so that the screen depends on the keys alone
     async with app.run_test(size=size) as pilot:
+        app.main.view_state.animator.enabled = False  # so that the screen depends on the keys alone
         driver = Driver(app, pilot, player, debugger)
         await driver.settle()
         yield driver

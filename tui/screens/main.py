@@ -6,7 +6,7 @@ from copy import copy
 from inspect import isawaitable
 from typing import Any, TypeVar
 
-from textual import events
+from textual import constants, events
 from textual.app import ComposeResult
 from textual.message import Message
 from textual.screen import Screen
@@ -17,6 +17,7 @@ from qtui.tui.debugger.insight import Interest
 from qtui.tui.debugger.scene import Activity, Notice
 from qtui.tui.debugger.source import SceneSource
 from qtui.tui.drawing.canvas import Canvas
+from qtui.tui.panes.animation import Animator
 from qtui.tui.panes.board import draw_board
 from qtui.tui.panes.draw_context import DrawContext
 from qtui.tui.panes.view_state import ViewState, act
@@ -45,7 +46,9 @@ class MainScreen(Screen[None]):
         for command in self.commands.values():
             bind_keys(self, {key: act(command.name, *arguments) for key, arguments in command.keys.items()})
         self.source, self.powers = source, powers
-        self.view_state = ViewState(steers=Power.STEER in powers)
+        self.view_state = ViewState(
+            steers=Power.STEER in powers, animator=Animator(enabled=constants.TEXTUAL_ANIMATIONS != "none")
+        )
         self.audience = ""  # for the top line, such as "12 watching"
         self.surface = Surface(self._draw)
         self._source_started = False
@@ -82,7 +85,7 @@ class MainScreen(Screen[None]):
         self.view_state.arrive_in(context.world)
         hints = hints_for((each for each in self.commands.values() if self.allows(each.name)), context)
         animator = self.view_state.animator
-        animator.enabled, animator.slow_link = self.app.animation_level != "none", self.surface.slow_link
+        animator.slow_link = self.surface.slow_link
         draw_board(canvas, context, hints, self.allows, self.audience)
         self.surface.redraw_in(animator.next_frame_in)
         tab = self.view_state.tab

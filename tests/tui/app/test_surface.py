@@ -62,7 +62,7 @@ async def test_a_motion_is_drawn_to_its_end_with_no_further_key():
     async with driving("cliffwalking") as app:
         now = [0.0]
         animator = Animator(lambda: now[0])
-        app.app.animation_level, app.app.main.view_state.animator = "full", animator
+        app.app.main.view_state.animator = animator
         await app.press("m")
         await app.until("playing by hand")
         await app.press("up")

@@ -136,6 +136,18 @@ def test_in_ascii_mode_no_dialog_plot_or_typed_text_writes_another_byte():
         assert terminal.output.isascii()
 
 
+@pytest.mark.parametrize(("setting", "animated"), [(None, True), ("none", False)])
+def test_a_reward_shows_only_once_the_agent_arrives_unless_animations_are_off(setting, animated):
+    with qtui(
+        "corridor", "--set", "length=2", size=(120, 36), env={"TEXTUAL_ANIMATIONS": setting}
+    ) as terminal:
+        terminal.until("step 0")
+        terminal.press("e")
+        terminal.until("goal!")
+        terminal.until(r" \+1 ")
+        assert (terminal.output.index(b"goal!") < terminal.output.index(b"+1")) == animated
+
+
 def cell_of(terminal, text, offset=0):
     terminal.until(re.escape(text))
     x, y = terminal.find(text)
