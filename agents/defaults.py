@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from qtui.agents.algorithms import USER_RULES
+from qtui.agents.algorithms import PLANNERS, USER_RULES
 from qtui.agents.exact.process import model_of
 from qtui.agents.settings import LARGEST_Q, Settings
 from qtui.envs.world import World
@@ -36,8 +36,11 @@ def defaults_for(world: World, algorithms: Iterable[str] = ()) -> tuple[Settings
     The settings' own `algorithm` is always Q-learning.
     """
     usual = _built_in(world) or _by_kind(world)
-    needs = [_needed_by(name, usual, world) for name in sorted(map(_nearest_built_in, algorithms))]
+    names = sorted(map(_nearest_built_in, algorithms))
+    needs = [_needed_by(name, usual, world) for name in names]
     chosen = max(needs, key=lambda need: (need.episodes, need is not usual), default=usual)
+    if names and set(names) <= set(PLANNERS):
+        chosen = usual.changed(initial_q=0.0)  # optimism is only for exploring
     if world.gamma is not None:
         chosen = chosen.changed(gamma=world.gamma)
     settings = Settings(**chosen.settings, max_steps=world.time_limit, decay_episodes=chosen.episodes)

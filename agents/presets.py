@@ -68,8 +68,8 @@ PRESETS = {
     "figure-4.1": _planned(
         "four-by-four",
         "policy-evaluation",
-        "Each e is one sweep of the book's Figure 4.1. The values take hundreds of sweeps to reach -14, -20 "
-        "and -22, but the greedy arrows are optimal after the third.",
+        "Each e is one sweep of the book's figure. The values take hundreds to reach -14, -20 and -22, but "
+        "the greedy arrows are optimal after three.",
         figure=(0, 1, 2, 3, 10),
     ),
     "cs188-values": _planned(

@@ -63,10 +63,11 @@ def set_up(
     changes = with_policy_read(changes or {}, opened, trusted=trusted)
     # A preset is the same lesson whatever the algorithm, so it takes no algorithm's defaults.
     algorithms = [parse("algorithm", changes["algorithm"])] if "algorithm" in changes and not lesson else []
+    if lesson and lesson.settings.get("algorithm") in PLANNERS:  # but a planner has no use for optimism
+        algorithms = [lesson.settings["algorithm"]]
     settings, episodes = defaults_for(opened, algorithms)
     if lesson:
         episodes = lesson.episodes
         settings = settings.changed(**{"decay_episodes": episodes, **lesson.settings})
-    if settings.changed(**changes).algorithm in PLANNERS:
-        settings, episodes = settings.changed(initial_q=0), MOST_SWEEPS  # optimism is only for exploring
-    return Setup(opened, settings.changed(**changes), episodes, preset)
+    settings = settings.changed(**changes)
+    return Setup(opened, settings, MOST_SWEEPS if settings.algorithm in PLANNERS else episodes, preset)

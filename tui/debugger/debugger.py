@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
+from itertools import compress
 from time import perf_counter
 from typing import TypeVar
 
@@ -327,14 +328,11 @@ class Debugger:
     def finish_stage(self) -> None:
         """Go to the end of policy iteration's present evaluation, or improvement."""
         self.stand_still()
-        if not (stage := self.timeline.frame().next_stage) or not self.editable:
+        stages = [side.sweeps and side.sweeps.next_stage for side in self.timeline.frame().sides]
+        if not (run := next(compress(runs_in(self.timeline), stages), None)):
             raise InputError("i is for policy iteration, until it has converged.")
-        self.editable.warm_up()
-        job = self._job(lambda: f"Sweep {self.timeline.episodes:,}")
-        while self.timeline.frame().next_stage == stage:
-            if hit := self.timeline.advance(episodes=1, progress=job):
-                self._stopped_by(hit)
-                return
+        job = self._job(lambda: "Sweeping")
+        self._advance(run.end_of_stage(job) - run.step, LARGEST, job)
 
     def previous_episode(self) -> None:
         self.stand_still()

@@ -129,9 +129,7 @@ def _draw_axes(
     y_text: Callable[[float], str],
 ) -> Canvas:
     rows = canvas.height - 1
-    heights = {0: up[1], rows - 1: up[0]} | (
-        {(rows - 1) // 2: up[0] / 2 + up[1] / 2} if rows >= 7 else {}
-    )
+    heights = {0: up[1], rows - 1: up[0]} | ({(rows - 1) // 2: up[0] / 2 + up[1] / 2} if rows >= 7 else {})
     labels = {row: y_text(value) for row, value in heights.items()}
     margin = max(_MARGIN, *map(len, labels.values()))
     for row in range(rows):

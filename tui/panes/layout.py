@@ -55,6 +55,8 @@ def arrange(room: Box, context: DrawContext) -> PaneBoxes:
     if split:
         return _first_unless_outdone(world, _side_by_side(room, world, wanted_size(context)[0], in_tabs))
     table = wanted_size(context)
+    if context.frame.sweeps and 2 * grid_shape(world)[0] + 2 <= room.height - _CONTROL < _SMALLEST_PANE:
+        in_tabs = True  # a backup's lines cannot share rows, and the grid keeps its numbers without more
     wide = room.height >= _TALL and room.width >= _CONTROL_WIDTH + _TABLE_WIDTH
     if current_view(context) == "map":
         if wide and 7 * grid_shape(world)[1] > room.width // 2:

@@ -151,6 +151,12 @@ def test_a_value_smaller_than_theta_still_reaches_the_start():
     assert run.v[0] == pytest.approx(1e-12, rel=1e-9, abs=0)
 
 
+def test_v_begins_at_0_where_a_learner_would_be_optimistic():
+    assert start("randomlake", options={"size": 10}).v.max() == 1
+    assert start("randomlake", options={"size": 10}, algorithm="value-iteration").v.max() == 0
+    assert start("corridor", algorithm="value-iteration", initial_q=2).v.tolist() == [2] * 5 + [0]
+
+
 @pytest.mark.parametrize("algorithm", PLANNERS)
 def test_a_planner_needs_a_model(algorithm):
     with pytest.raises(InputError, match="needs a transition table"):

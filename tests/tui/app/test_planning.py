@@ -20,6 +20,7 @@ async def test_stepping_through_a_backup():
         await app.press("s", "s")
         assert "= [0.7848]" in app.text
         assert "sweep 3" in app.text
+        assert len(re.findall(r" [←↓→↑]  0.8×", app.text)) == 4
         await app.press("y")
         assert (app.frame.step, app.frame.sweeps.backup.state) == (15, 3)
         await app.press("E", "E")

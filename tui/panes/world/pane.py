@@ -70,7 +70,7 @@ def _status(side: Side, room: int) -> str:
     if side.test:
         return "test"
     if sweeps := side.latest.sweeps:
-        return _sweep_status(sweeps, room)
+        return _sweep_status(sweeps, room, part_way=bool(side.phases))
     frame = side.frame
     begun = side.phases is not None and frame.between_episodes
     episode, total = (frame.episode + 1, 0.0) if begun else (frame.episode, frame.episode_return)
@@ -82,11 +82,11 @@ def _status(side: Side, room: int) -> str:
     return next((text for text in choices if len(text) <= room), f"ep {short(episode)}")
 
 
-def _sweep_status(sweeps: SweepStatus, room: int) -> str:
+def _sweep_status(sweeps: SweepStatus, room: int, *, part_way: bool) -> str:
     sweep, whole = f"sweep {sweeps.sweep:,}", sweeps.done == sweeps.length
     if not sweeps.sweep:
         return sweep
-    place = "done" if whole else f"{sweeps.done:,}/{sweeps.length:,}"
+    place = "done" if whole and not part_way else f"{sweeps.done:,}/{sweeps.length:,}"
     stage = f"improvement {sweeps.improvements + (not whole):,}" if sweeps.improving else sweep
     return next(
         (text for text in (f"{stage} · {place}", f"{stage} {place}", stage) if len(text) <= room), sweep
