@@ -76,7 +76,7 @@ def explain(context: UpdateContext) -> Iterator[Line]:
 
 RULE = Rule(
     "Dyna-Q+",
-    "Dyna-Q, with a bonus for what it has not tried lately, so that it notices changes.",
+    "Its replays pay a bonus for what it has not tried lately, so it notices changes.",
     update,
     explain,
     bootstrap=BEST,

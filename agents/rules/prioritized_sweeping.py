@@ -1,5 +1,6 @@
 """Prioritized sweeping (Sutton & Barto, section 8.4): update the most wrong value, then what leads to it.
 
+A value's priority P is the size of its error, and it is queued if that is above θ.
 In a world with chance, an action's target is the mean over its outcomes so far, as that section suggests.
 """
 
@@ -25,7 +26,7 @@ from qtui.agents.loop.priorities import QueuedModel, new_queued_model, pop, push
 from qtui.agents.loop.records import NONE, Backup
 from qtui.agents.loop.rows import highest, nth_best
 from qtui.agents.loop.step_sizes import StepSizes
-from qtui.agents.notation import counted, number, operand
+from qtui.agents.notation import counted, number
 from qtui.agents.rule import Rule
 from qtui.envs.chapters import Chapter
 
@@ -81,18 +82,10 @@ def explain(context: UpdateContext) -> Iterator[Line]:
     backup, theta, queue = context.backup, context.settings.theta, context.memory.queue
     priority = abs(backup.target - backup.old)
     if backup.target == context.experience.reward + context.settings.gamma * backup.bootstrap:
-        yield target_line(context, BEST.term)
+        target = target_line(context, BEST.term)
     else:
-        mean = Span("mean", "term"), f" of r + γ·{BEST.term} = {number(backup.target)}"
-        yield line("target", *mean, note="over this action's tries")
-    yield line(
-        "priority",
-        Span("P", "term"),
-        f" = |{number(backup.target)} - {operand(backup.old)}| = {number(priority)}",
-        note=f"above θ = {number(theta)}, so it is queued"
-        if priority > theta
-        else "not above θ, so not queued",
-    )
+        target = line("target", Span("mean", "term"), f" of r + γ·{BEST.term} = {number(backup.target)}")
+    yield target._replace(note=f"P = {number(priority)}, {'queued' if priority > theta else 'not queued'}")
     waiting = int(np.count_nonzero(queue[len(queue) // 2 :]))
     if context.written:
         state, action, old, new, _ = context.writes[0].tolist()

@@ -193,11 +193,17 @@ def walk_error(run):
     return np.sqrt(np.mean((run.v[1:-1] - np.arange(1, states + 1) / (states + 1)) ** 2))
 
 
-@pytest.mark.parametrize(("preset", "share"), [("walk-monte-carlo", 0.2), ("walk-td-lambda", 0.8)])
-def test_which_side_of_a_walk_gets_closer(preset, share):
-    pairs = zip(runs(preset), runs(preset, **PRESETS[preset].rival), strict=True)
-    first_wins = np.mean([walk_error(first) < walk_error(second) for first, second in pairs])
-    assert first_wins <= share if share < 0.5 else first_wins >= share
+def share_of_wins(ones, others):
+    return np.mean([walk_error(one) < walk_error(other) for one, other in zip(ones, others, strict=True)])
+
+
+def test_td_usually_gets_closer_than_monte_carlo():
+    rival = PRESETS["walk-monte-carlo"].rival
+    assert share_of_wins(runs("walk-monte-carlo", **rival), runs("walk-monte-carlo")) >= 0.8
+
+
+def test_traces_leave_less_error_on_a_long_walk():
+    assert share_of_wins(runs("walk-td-lambda"), runs("walk-td-lambda", algorithm="td-0")) >= 0.8
 
 
 def test_prioritized_sweeping_waits_for_the_goal():

@@ -6,6 +6,7 @@ from qtui.agents.debugging.diagnosis import why_not_learning
 from qtui.agents.greedy import preferred_actions
 from qtui.agents.saving.run_file import open_run, save_run
 
+from support.mdps import ROBOT, STUDENT
 from support.runs import each_step, interpreted, new_run
 
 PREDICTING = ["td-0", "td-lambda", "mc-prediction"]
@@ -33,6 +34,18 @@ def test_the_optimal_policy_of_the_corridor_has_its_values(algorithm):
     run = train("corridor", algorithm=algorithm, policy="optimal", alpha=0.5, episodes=100)
     assert run.step == 500
     assert run.v == pytest.approx([0.6561, 0.729, 0.81, 0.9, 1, 0])
+
+
+@pytest.mark.parametrize("algorithm", PREDICTING)
+@pytest.mark.parametrize(
+    ("text", "gamma", "values"),
+    [(STUDENT, 1, [-2.3077, -1.3077, 2.6923, 7.3846]), (ROBOT, 0.9, [17.4925, 14.7065])],
+    ids=["student", "robot"],
+)
+def test_the_random_policy_of_an_mdp_file(algorithm, text, gamma, values, tmp_path):
+    (tmp_path / "mdp.toml").write_text(text)
+    run = train(tmp_path / "mdp.toml", algorithm=algorithm, gamma=gamma)
+    assert sorted(run.v[run.world.acts]) == pytest.approx(sorted(values), abs=0.75)
 
 
 def test_a_table_of_chances_is_followed():

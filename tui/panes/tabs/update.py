@@ -2,7 +2,7 @@
 
 import re
 
-from qtui.agents.algorithms import RULES
+from qtui.agents.algorithms import RULES, predicts
 from qtui.agents.explain.explanation import ACT, CHOOSE, CHOOSE_NEXT, OBSERVE, TARGET, UPDATE
 from qtui.agents.explain.lines import Line
 from qtui.tui.drawing.canvas import Canvas, TextRun
@@ -17,6 +17,7 @@ Row = list[tuple[str, list[TextRun]]]  # parts, each with the phase that it belo
 
 _TAKES_OVER = "takes over the table here. n makes its first update."
 _TABLE_IN_WORDS = "The Q-table holds what the agent expects of each action in each state."
+_V_IN_WORDS = "V is the return to expect from each state, under a policy that stays fixed."
 _PLACE = re.compile(r" \(\d+,\d+\)")  # after a state's number
 _LABEL = 10
 _TEXT_WIDTH = 72
@@ -71,7 +72,9 @@ def _draw_welcome(canvas: Canvas, context: DrawContext) -> int:
             row, f"{rule.title}. {rule.summary}", "muted"
         )
     if not (context.scene.script or context.frame.sweeps or context.frame.rival):
-        row = canvas.part(1, 0, canvas.width - 2).write_paragraph(row, _TABLE_IN_WORDS, "muted")
+        row = canvas.part(1, 0, canvas.width - 2).write_paragraph(
+            row, (_V_IN_WORDS if predicts(context.frame.settings) else _TABLE_IN_WORDS), "muted"
+        )
     return row
 
 

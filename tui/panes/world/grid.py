@@ -38,7 +38,7 @@ def draw_grid(
         context.view_state.draw_cache.draw(line, tiler.cache_key(row), partial(draw_row, row))
     draw_marks(port, context, side, sheet, tiler)
     if (true_values := true_values_shown(context, side, sheet, port)) is not None:
-        draw_true_values(port, context, tiler, true_values)
+        draw_true_values(port, context, side, tiler, true_values)
     if route.ring:
         draw_ring(port, route.ring, tiler.colour)
     draw_fences(port)

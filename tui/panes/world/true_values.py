@@ -20,10 +20,15 @@ def true_values_shown(context: DrawContext, side: Side, sheet: Sheet, port: View
     return answer.v if answer and answer.fixed_policy and wanted and fits else None
 
 
-def draw_true_values(port: Viewport, context: DrawContext, tiler: Tiler, values: Floats) -> None:
+def draw_true_values(port: Viewport, context: DrawContext, side: Side, tiler: Tiler, values: Floats) -> None:
+    """The agent would hide a part of its own tile's number, so that one is left out."""
     for y, states in enumerate(port.states.tolist()):
         for x, state in enumerate(states):
-            if context.world.acts[state] and (text := tiler.fitted(float(values[state]))):
+            if (
+                context.world.acts[state]
+                and state != side.agent
+                and (text := tiler.fitted(float(values[state])))
+            ):
                 text = f"true {text}" if len(text) + 8 <= port.across else text
                 text = (
                     text.rjust(port.across) if len(text) + 2 > port.across else text
