@@ -2,6 +2,7 @@
 
 from qtui.agents.algorithms import PLANNERS
 from qtui.agents.notation import number, symbol
+from qtui.agents.timeline.frame import Frame
 from qtui.agents.timeline.sweeps import SweepStatus
 from qtui.envs.world import Event
 from qtui.tui.drawing.canvas import Canvas, TextRun
@@ -15,6 +16,7 @@ from qtui.tui.panes.world.card import draw_card
 from qtui.tui.panes.world.diagrams import draw_diagram, has_diagram
 from qtui.tui.panes.world.grid import draw_grid
 from qtui.tui.panes.world.mdp import draw_mdp
+from qtui.tui.panes.world.true_values import true_values_shown
 
 _EVENTS = {
     Event.GOAL: ("goal!", "good"),
@@ -41,6 +43,8 @@ def draw_world(canvas: Canvas, context: DrawContext, side: Side, sheet: Sheet) -
             (port.extent, "muted"),
             *captions,
             (task, "muted"),
+            (_about_walls(side.frame), "muted"),
+            ("" if true_values_shown(context, side, sheet, port) is None else "top: true value", "good"),
             (route.summary, colour),
         ]
     elif has_diagram(context.world):
@@ -91,6 +95,12 @@ def _sweep_status(sweeps: SweepStatus, room: int, *, part_way: bool) -> str:
     return next(
         (text for text in (f"{stage} · {place}", f"{stage} {place}", stage) if len(text) <= room), sweep
     )
+
+
+def _about_walls(frame: Frame) -> str:
+    if not (change := frame.world.change) or frame.sweeps:
+        return ""
+    return f"walls {'changed' if change.done else 'change'} at step {change.step:,}"
 
 
 def _about_arrows(side: Side) -> list[TextRun]:
