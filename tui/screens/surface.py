@@ -35,11 +35,20 @@ class Surface(Widget):
         self._palette = palette_for(True, self._terminal.abilities.depth)
         self._strips: dict[int, Strip] = {}
         self._rows = CanvasRows(self._terminal.abilities.depth)
+        self._dimmed = False
         self._next_frame: Timer | None = None
         self.canvas = Canvas(0, 0)
 
     def on_mount(self) -> None:
         self.app.theme_changed_signal.subscribe(self, lambda theme: self.redraw())
+        if not self._palette.rich_colours:
+            self.app.screen_change_signal.subscribe(self, self._dim_unless_on_top)
+
+    def _dim_unless_on_top(self, top: object) -> None:
+        """With few colours there are no shades between, so a dialog cannot tint what is behind it."""
+        self._dimmed = top is not self.screen
+        self._strips.clear()
+        self.refresh()
 
     def redraw(self) -> None:
         self._terminal.when_link_is_free(self._paint)
@@ -95,7 +104,10 @@ class Surface(Widget):
             self._draw_afresh()
             self._strips.clear()
         if y not in self._strips:
-            segments = [Segment(text, self._palette.style(ink)) for text, ink in self.canvas.runs(y)]
+            style = self._palette.style
+            segments = [
+                Segment(text, style("faint" if self._dimmed else ink)) for text, ink in self.canvas.runs(y)
+            ]
             self._strips[y] = Strip(segments, self.canvas.width)
         return self._strips[y]
 

@@ -12,6 +12,7 @@ from textual.screen import ModalScreen
 from textual.widgets import Static
 
 from qtui.envs.errors import InputError
+from qtui.tui.drawing.palette import palette_for
 from qtui.tui.drawing.spelling import in_ascii, printable
 from qtui.tui.terminal.terminal_app import TerminalApp
 
@@ -27,6 +28,7 @@ class Dialog(ModalScreen[Answer | None]):
     Dialog {
         align: center middle;
         background: $background 60%;
+        &.few-colours { background: transparent; }
         & > Vertical {
             width: 76; max-width: 100%; height: auto; max-height: 100%; padding: 0 1;
             background: $background;
@@ -55,6 +57,8 @@ class Dialog(ModalScreen[Answer | None]):
         raise NotImplementedError
 
     def compose(self) -> ComposeResult:
+        depth = cast(TerminalApp, self.app).abilities.depth
+        self.set_class(not palette_for(True, depth).rich_colours, "few-colours")
         with Vertical() as box:
             box.border_title, box.border_subtitle = self.text(self._heading), self.text(self.KEYS)
             yield from self.contents()
