@@ -8,6 +8,7 @@ A rule that needs something else has an entry in `_BY_RULE`, which adjusts them.
 import math
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any
 
 from qtui.agents.algorithms import PLANNERS, USER_RULES
@@ -165,6 +166,7 @@ def _optimistic(world: World) -> Defaults:
     return Defaults(shared | {"alpha": 0.5, "gamma": 0.99}, max(2_000, 20 * states))
 
 
+@lru_cache(maxsize=2)  # the time-lapse asks with every key
 def _best_reward(world: World) -> float:
     model = model_of(world)
     return min(float(model.reward.max(initial=0, where=model.probability > 0)), LARGEST_Q)

@@ -13,8 +13,8 @@ from qtui.tui.panes.world.mdp import mdp_height
 
 SMALLEST = 80, 24
 
-# Rows of the control pane: a strip for two runs, an update, an update with a curve below, and a list or plot.
-_CONTROL_STRIP, _CONTROL, _CONTROL_WITH_CURVE, _CONTROL_FOR_TABS = 4, 11, 15, 17
+# Rows of the control pane: a strip for two runs, an update, an update and a curve, and all that it can use.
+_CONTROL_STRIP, _CONTROL, _CONTROL_WITH_CURVE, _ROOMY_CONTROL = 4, 11, 15, 17
 _CONTROL_WIDTH, _CURVE_BESIDE = 76, 110  # columns
 _TABLE_WIDTH, _NARROW_TABLE, _SHORT_TABLE = 40, 34, 7
 _SMALLEST_PANE = 10
@@ -61,7 +61,9 @@ def arrange(room: Box, context: DrawContext) -> PaneBoxes:
     if current_view(context) == "map":
         if wide and 7 * grid_shape(world)[1] > room.width // 2:
             return _map_on_top(room, in_tabs)
-        return _table_beside_world(room, world, (min(table[0], room.width * 3 // 5), table[1]), in_tabs)
+        return _table_beside_world(
+            room, world, (min(max(table[0], room.width // 2), room.width * 3 // 5), table[1]), in_tabs
+        )
     if has_diagram(world):
         return _table_beside_diagram(room, world, table[0], in_tabs)
     choices = [_table_beside_world(room, world, table, in_tabs)]
@@ -100,16 +102,16 @@ def _above_control(room: Box, world: World, widths: tuple[int, int], in_tabs: bo
     if room.height < _TALL:
         squeezed = 0 if in_tabs else 2  # under a note, an update's lines can share rows
         return max(room.height - _CONTROL, min(_SMALLEST_PANE, room.height - _CONTROL + squeezed))
-    least = _CONTROL_FOR_TABS if in_tabs else _CONTROL if widths[1] >= _CURVE_BESIDE else _CONTROL_WITH_CURVE
+    least = _CONTROL_WITH_CURVE if in_tabs or widths[1] < _CURVE_BESIDE else _CONTROL
     most = max(room.height - least, _SMALLEST_PANE + 4)
-    enough = max(_CONTROL_FOR_TABS, room.height * 2 // 5 if world.layout else room.height)
+    enough = max(_ROOMY_CONTROL, room.height * 2 // 5 if world.layout else room.height)
     return min(max(_world_rows(world, widths[0], most), wanted, room.height - enough, _SMALLEST_PANE), most)
 
 
 def _table_beside_world(room: Box, world: World, table: tuple[int, int], in_tabs: bool) -> PaneBoxes:
     narrowest_world = min(grid_shape(world)[1] * (3 if world.layout else 7) + 2, room.width // 2)
     usual = room.width // 4 if world.is_graph else max(min(_TABLE_WIDTH, table[0] + 4), room.width // 4)
-    most = room.width // 2 if not world.layout else room.width - max(narrowest_world, 32)
+    most = room.width // 2 if not world.layout else room.width - max(narrowest_world, 30)
     left = room.width - min(max(table[0], usual), most)
     top, control = room.cut_across(_above_control(room, world, (left, room.width), in_tabs, table[1]))
     here, beside = top.cut_down(left)
@@ -155,7 +157,7 @@ def _side_by_side(room: Box, world: World, table_width: int, in_tabs: bool) -> l
     if room.height < _TALL:
         top, control = room.cut_across(max(_world_rows(world, half, room.height - _CONTROL), 6))
         return [PaneBoxes(top.cut_down(half), (), control)]
-    least = _CONTROL_FOR_TABS - 2 if in_tabs else _CONTROL
+    least = _CONTROL_WITH_CURVE if in_tabs else _CONTROL
     top, control = room.cut_across(room.height - max(least, room.height // 3))
     worlds, tables = top.cut_across(max(_world_rows(world, half, top.height - _SHORT_TABLE), 6))
     choices = [PaneBoxes(worlds.cut_down(half), tables.cut_down(half), control)]

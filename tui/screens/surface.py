@@ -86,7 +86,9 @@ class Surface(Widget):
         if not (screen_diff and screen is self.app.screen and screen.size == screen_diff.size):
             return False
         covered = any(each is not self and each.region.overlaps(region) for each in screen.displayed_children)
-        whole = region.size == (screen.size.width, self.canvas.height) and region in screen.size.region
+        whole = region.size == (screen.size.width, self.canvas.height) and screen.size.region.contains_region(
+            region
+        )
         if covered or not whole:
             return False
         screen_diff.put(self._rows.of(self.canvas, self.app.current_theme.dark), region.y)

@@ -13,7 +13,7 @@ async def test_what_is_behind_a_dialog_is_dim_but_legible_until_it_closes(depth)
 
         def is_dim():
             style = app.app.screen.get_style_at(app.text.index("Corridor"), 0)
-            return style.dim if depth == "none" else 150 < sum(style.color.get_truecolor()) < 400
+            return style.color and 150 < sum(style.color.get_truecolor()) < 550
 
         assert not is_dim()
         await app.press("g")

@@ -33,8 +33,9 @@ def draw_table(canvas: Canvas, context: DrawContext, sheet: Sheet) -> None:
     canvas.on_click(act("focus", "table"))
     name = "V" if lists_states(context, side) else "V and Q" if side.frame.sweeps else "Q-table"
     title = f"{name} of {side_name(context, side)}" if split else name
-    if split and canvas.measure(title, sheet.title) + 9 > canvas.width:
-        title = side_name(context, side)
+    longest = max(canvas.measure(f"{name} of ", side_name(context, each)) for each in context.sides)
+    if split and longest + canvas.measure(sheet.title) + 9 > canvas.width:
+        title = name  # its colour, and the world beside it, say whose it is
     focused = context.view_state.pane == "table"
     inside = canvas.box(title, sheet.title, focused=focused, ink=f"series{sheet.run}" if split else "")
     canvas.part(canvas.width // 2, 0, height=1).on_click(act("next_view"))
