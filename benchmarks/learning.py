@@ -136,7 +136,7 @@ def measure() -> list[Row]:
         rows.append(against_q_learning("α 1/N", "cliffwalking", alpha_decay="visits"))
         rows.append(against_q_learning("Taxi", "taxi"))
         rows.append(against_q_learning("256×256 lake", "randomlake", options={"size": 256}))
-        rows.append(against_q_learning("Blackjack, through `env.step`", "blackjack", steps=20_000))
+        rows.append(against_q_learning("Blackjack", "blackjack"))
         # With the same time limit the same number of traces is live, however large the table.
         small, large = side_by_side(
             *(

@@ -46,7 +46,7 @@ class BinnedStates:
     """The state of each observation."""
 
     def __init__(self, bins: Bins) -> None:
-        self._cuts = [(dimension.bins, dimension.edges) for dimension in bins.dimensions]
+        self._cuts = [(at, each.bins, each.edges) for at, each in enumerate(bins.dimensions)]
 
     def index(self, value: Any) -> int:
         state = 0
@@ -54,8 +54,8 @@ class BinnedStates:
             numbers = value.tolist() if type(value) is np.ndarray else value
             if len(numbers) != len(self._cuts):
                 raise ValueError(value)
-            for (count, edges), number in zip(self._cuts, numbers):  # noqa: B905 - `strict` is slow
-                if number != number:
+            for at, count, edges in self._cuts:
+                if (number := numbers[at]) != number:
                     raise ValueError(value)
                 state = state * count + bisect_right(edges, number)
         except (TypeError, ValueError):

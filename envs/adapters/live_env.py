@@ -5,11 +5,15 @@ from collections.abc import Callable
 from math import isfinite
 from typing import Any
 
+from gymnasium.wrappers import OrderEnforcing
+
 from qtui.envs.adapters.numbering import numberings
 from qtui.envs.adapters.plain import plain_text
 from qtui.envs.adapters.user_errors import report, reporting_errors
 from qtui.envs.errors import InputError
 from qtui.envs.options import brief
+
+_SEQUENCES = tuple, list
 
 
 class LiveEnv:
@@ -18,6 +22,8 @@ class LiveEnv:
     def __init__(self, env: Any, numbered: tuple[Any, Any] | None = None) -> None:
         """`numbered` stands in for its `numberings`."""
         self._env = env
+        # This wrapper only checks that reset comes before step, which it always does here.
+        self._step = (env.env if type(env) is OrderEnforcing else env).step
         self.observation: Any = None
         states, actions = numbered or numberings(env)
         self._state_of: Callable[[Any], int] = states.index
@@ -39,8 +45,8 @@ class LiveEnv:
 
     def step(self, action: int) -> tuple[int, float, bool, bool]:
         try:  # `reporting_errors` would cost as much as all the rest
-            result = self._env.step(self._action_of(action))
-            if not (isinstance(result, (tuple, list)) and len(result) == 5):
+            result = self._step(self._action_of(action))
+            if not (isinstance(result, _SEQUENCES) and len(result) == 5):
                 raise InputError(
                     "step() must return (observation, reward, terminated, truncated, info), "
                     f"not {brief(result)}."

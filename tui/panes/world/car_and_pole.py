@@ -37,7 +37,12 @@ def draw_car(canvas: Canvas, seen: Sequence[float], push: int) -> None:
     car = mirrored(car) if velocity < 0 else car
     slope = _ground(x + 0.5, canvas.width, canvas.height) - _ground(x - 0.5, canvas.width, canvas.height)
     reach = len(car[0])
-    paint(canvas, round(x) - reach, round(ground) - reach, _tilted(car, math.atan(slope) if size else 0))
+    if size > 1:
+        paint(canvas, round(x) - reach, round(ground) - reach, _tilted(car, math.atan(slope)))
+    else:  # turning would leave nothing of so few pixels, so each column is only raised or lowered
+        for away, column in enumerate(zip(*car, strict=True), -(reach // 2)):
+            top = round(ground + slope * away * 0.6) - len(car)
+            paint(canvas, round(x) + away, top, tuple(zip(column, strict=True)))
     _write_push(canvas, round(x), (round(ground) - len(car) - 3) // 2 - (size > 0), 0, push)
 
 
