@@ -74,12 +74,14 @@ class Server:
             raise
         self.join_line, self.port, self.password, self.fingerprint = map(bytes.decode, found.groups())
         self.process = psutil.Process(self.console.process.pid)
-        self.template = next(
-            child for child in self.process.children() if "supervisor" in child.cmdline()[-1]
-        )
+        self.template = self.console.until(self._find_template)
         self._askpass = self.folder / "askpass"
         self._askpass.write_text('#!/bin/sh\necho "$PASSWORD"\n')
         self._askpass.chmod(0o700)
+
+    def _find_template(self):
+        children = self.process.children(recursive=True)
+        return next((child for child in children if "supervisor" in "".join(child.cmdline()[-1:])), None)
 
     def __enter__(self):
         return self

@@ -11,7 +11,7 @@ from qtui.envs.errors import InputError
 from qtui.tui.cli.options import load_option, resumed, setting_options, timeline_from
 from qtui.tui.cli.watch import app_options, need_unix, parse_speed
 from qtui.tui.debugger.debugger import Debugger
-from qtui.tui.serving.limits import Limits
+from qtui.tui.serving.limits import MOST_VIEWERS, Limits
 from qtui.tui.serving.offer import Offer
 
 _FILE = click.Path(path_type=Path)
@@ -28,10 +28,9 @@ _FILE = click.Path(path_type=Path)
 @click.option("--host-key", type=_FILE, metavar="FILE", help="The server's key; it is made if missing.")
 @click.option(
     "--max-guests",
-    default=Limits.guests,
     type=click.IntRange(1, 1000),
     metavar="N",
-    help=f"Default {Limits.guests}.",
+    help=f"Default {Limits.guests}, or {MOST_VIEWERS} with --present.",
 )
 @app_options
 @load_option
@@ -43,7 +42,7 @@ def command(
     port: int,
     authorized_keys: Path | None,
     host_key: Path | None,
-    max_guests: int,
+    max_guests: int | None,
     running: bool,
     speed: str,
     ascii_only: bool,
@@ -61,7 +60,7 @@ def command(
         running,
         ascii_only,
         not light,
-        Limits(guests=max_guests),
+        Limits(guests=max_guests or (MOST_VIEWERS if present else Limits.guests)),
     )
     saved = world is not None and names_a_saved_run(world)
     if saved and not present:

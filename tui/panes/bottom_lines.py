@@ -87,10 +87,10 @@ def draw_bottom_lines(canvas: Canvas, context: DrawContext, hints: Sequence[Hint
     for row, line in enumerate(lines):
         area.write(0, top + row, line, ink)
     if len(lines) <= 1:
-        _draw_keys(area.part(0, canvas.height - 1), hints)
+        draw_keys(area.part(0, canvas.height - 1), hints)
 
 
-def _draw_keys(canvas: Canvas, hints: Sequence[Hint]) -> None:
+def draw_keys(canvas: Canvas, hints: Sequence[Hint]) -> None:
     shown, x = list(hints), 0
     while sum(len(hint.key) + len(hint.label) + 3 for hint in shown) - 2 > canvas.width:
         shown.remove(max(shown, key=lambda hint: hint.rank))

@@ -31,6 +31,8 @@ _BUTTONS = (
 )
 
 _SPEED_WIDTH = 18
+_FOLLOWING = "Following the presenter. You can look around: v, the arrows, the digits.", "muted"
+_DETACHED = "You are looking around by yourself. Esc follows the presenter again.", "updated"
 _FULL_HEIGHT = 9
 _ROOM_FOR_PLANNERS = 104
 _ROOM_FOR_ALL = 80  # columns for both algorithms and the initial Q
@@ -47,9 +49,7 @@ def draw_control(canvas: Canvas, context: DrawContext, allowed: Callable[[str], 
     if allowed("run_or_pause"):
         _draw_buttons(inside.part(1, 0, inside.width - 2, 1), context, allowed)
     else:
-        inside.write(
-            1, 0, "Following the presenter. You can look around: v, the arrows, the digits.", "muted"
-        )
+        inside.write(1, 0, *(_DETACHED if context.view_state.detached else _FOLLOWING))
     if script := context.scene.script:
         draw_learning(inside.part(1, gap, inside.width - 2, 1), script)
     else:

@@ -8,7 +8,7 @@ import numpy as np
 from qtui.agents.timeline.frame import Frame
 from qtui.agents.timeline.timeline import Cell
 from qtui.envs.world import World
-from qtui.tui.debugger.insight import Insight
+from qtui.tui.debugger.insight import Insight, Interest
 from qtui.tui.debugger.scene import Scene
 from qtui.tui.panes.animation import Motion
 from qtui.tui.panes.side import Side, by_state
@@ -74,6 +74,11 @@ class DrawContext:
         if (written := by_state(side.written).get(state)) is not None:
             return state, written
         return state, int(np.argmax(self.frame.q[state, :count]))
+
+    @property
+    def interest(self) -> Interest:
+        tab = self.view_state.tab
+        return Interest(self.cell if tab == "History" else None, tab == "Error")
 
     def following(self, state: int) -> int | None:
         """What a view should keep in sight. At speed it stays still."""

@@ -17,6 +17,7 @@ class ViewState:
     """One viewer's focused pane, selection, view, tab and scrolling."""
 
     steers: bool = True  # false for one who follows a presenter
+    detached: bool = False  # true while such a viewer looks elsewhere
     pane: Pane = "world"  # the one that the arrow keys work in
     state: int | None = None  # None follows the agent
     action: int | None = None

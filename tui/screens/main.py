@@ -13,7 +13,6 @@ from textual.screen import Screen
 
 from qtui.envs.errors import InputError
 from qtui.tui.debugger.debugger import Debugger
-from qtui.tui.debugger.insight import Interest
 from qtui.tui.debugger.scene import Activity, Notice
 from qtui.tui.debugger.source import SceneSource
 from qtui.tui.drawing.canvas import Canvas
@@ -88,8 +87,7 @@ class MainScreen(Screen[None]):
         animator.slow_link = self.surface.slow_link
         draw_board(canvas, context, hints, self.allows, self.audience)
         self.surface.redraw_in(animator.next_frame_in)
-        tab = self.view_state.tab
-        self.source.set_interest(Interest(context.cell if tab == "History" else None, tab == "Error"))
+        self.source.set_interest(context.interest)
 
     async def action_do(self, name: str, arguments: tuple[Any, ...] = ()) -> None:
         self._start_source()

@@ -12,11 +12,11 @@ from contextlib import contextmanager, suppress
 from platformdirs import user_state_path
 
 from qtui.envs.errors import InputError
-from qtui.tui.serving.guests.template import Template
 from qtui.tui.serving.guests.visit import Visit
 from qtui.tui.serving.limits import Limits, VisitEnd
 from qtui.tui.serving.log import log_to_file
 from qtui.tui.serving.offer import Offer
+from qtui.tui.serving.worker import TEMPLATE, Worker
 from qtui.tui.terminal.messages import say
 
 _KEYS, _SCREEN = 0, 1
@@ -28,7 +28,7 @@ def host_one_guest(offer: Offer) -> int:
     if not (os.isatty(_KEYS) and os.isatty(_SCREEN)):
         raise InputError(VisitEnd.NO_TERMINAL.message(offer.limits))
     log_to_file()
-    with _guest_slot(offer.limits), Template(offer, crowd=False) as template, _raw():
+    with _guest_slot(offer.limits), Worker(TEMPLATE, offer, crowd=False) as template, _raw():
         template.wait_until_ready()
         ending = asyncio.run(_relay(template, offer.limits))
     if ending is not VisitEnd.QUIT:
@@ -72,7 +72,7 @@ def _raw() -> Iterator[None]:
             termios.tcsetattr(_KEYS, termios.TCSAFLUSH, modes)
 
 
-async def _relay(template: Template, limits: Limits) -> VisitEnd:
+async def _relay(template: Worker, limits: Limits) -> VisitEnd:
     loop = asyncio.get_running_loop()
     ended: asyncio.Future[VisitEnd] = loop.create_future()
 

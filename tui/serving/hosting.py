@@ -14,7 +14,6 @@ import click
 
 from qtui.envs.errors import InputError
 from qtui.envs.paths import typed_path
-from qtui.tui.serving.guests.template import Template
 from qtui.tui.serving.log import log_path, log_to_file
 from qtui.tui.serving.offer import Offer
 from qtui.tui.serving.ssh import keys
@@ -22,9 +21,10 @@ from qtui.tui.serving.ssh.addresses import join_lines, listening
 from qtui.tui.serving.ssh.passwords import new_password
 from qtui.tui.serving.ssh.room import Room
 from qtui.tui.serving.ssh.server import Credentials, serve
+from qtui.tui.serving.worker import TEMPLATE, Worker
 from qtui.tui.terminal.messages import say
 
-_OPEN_FILES = 8192  # four for each guest; macOS starts with 256
+_OPEN_FILES = 8192  # six for each viewer with a copy; macOS starts with 256
 _LISTED_LINES = 10
 
 
@@ -66,7 +66,7 @@ def open_endpoint(host: str, port: int, authorized: Path | None, host_key: Path 
 
 def host_guests(offer: Offer, endpoint: Endpoint) -> int:
     say("Getting ready. The first time, this takes several seconds.")
-    with Template(offer) as template:
+    with Worker(TEMPLATE, offer) as template:
         template.wait_until_ready()
         endpoint.announce()
         say("Ctrl+C stops the server.")
@@ -86,7 +86,7 @@ def serve_in_background(
     """Serve from a process that leaves this terminal alone. Returns its id and a line that it lives by."""
     lifeline, far_end = socket.socketpair()
     if pid := os.fork():
-        for each in (far_end, endpoint.listener, room.template.control):
+        for each in (far_end, endpoint.listener, room.worker.control):
             each.close()
         return pid, lifeline
     try:

@@ -4,12 +4,15 @@ from dataclasses import dataclass
 from enum import IntEnum
 from time import monotonic
 
+MOST_VIEWERS = 200  # in place of `Limits.guests`, since those who follow cost far less
+
 
 @dataclass(frozen=True)
 class Limits:
     """The limits on guests and on logging in."""
 
     guests: int = 60
+    copies: int = 40  # of the presenter's run at once; each is a guest's process
     idle_minutes: float = 30
     viewer_idle_minutes: float = 240  # watching needs no keys
     columns: int = 400
@@ -21,8 +24,8 @@ class Limits:
     core_share: float = 0.25  # for the whole process
     core_burst: float = 3.0  # seconds of CPU that can be saved up
     learning_share: float = 0.06  # of a core, so that full speed alone never meets `core_share`
-    pending_logins: int = 240
-    pending_logins_by_address: int = 120
+    pending_logins: int = 480
+    pending_logins_by_address: int = 240
     login_seconds: float = 120
     session_seconds: float = 10  # from logging in to asking for the app
     offered_keys: int = 20  # an SSH agent tries all that it holds
@@ -44,6 +47,8 @@ class VisitEnd(IntEnum):
     NO_ROOM = 15
     NO_TERMINAL = 16
     COMMAND = 17
+    REJOINED = 18  # these two end only a viewer's copy
+    NO_COPY = 19
 
     def message(self, limits: Limits) -> str:
         return _MESSAGES[self].format_map(vars(limits))

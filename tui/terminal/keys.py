@@ -25,7 +25,9 @@ _LATEST_TAIL, _TAIL_GAP = 2.0, 0.5  # seconds: after an Esc, and between the cha
 class KeyReader:
     """A parser of the terminal's input, which holds back an escape sequence until it is whole."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, pastes: bool = True) -> None:
+        """Without `pastes`, pasted text comes as keys, and so is never stored up."""
+        self._unwanted = "" if pastes else _PASTE_START
         self._parser = XTermParser()
         self._held, self._held_at = "", 0.0
         self._escaped_at = -math.inf  # when an Esc was sent on that may yet prove to have begun a sequence
@@ -48,6 +50,7 @@ class KeyReader:
             if not ((sequence := _SEQUENCE.match(text)) and _is_known(sequence[0])):
                 text = text[1:]
         text = _SEQUENCE.sub(lambda found: found[0] if _is_known(found[0]) else "", _ABANDONED.sub("", text))
+        text = text.replace(self._unwanted, "")
         return list(self._parser.feed(text)) if text else []
 
     def _give_up(self, now: float) -> list[Message]:

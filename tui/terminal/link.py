@@ -9,6 +9,7 @@ from collections import deque
 from typing import NamedTuple
 
 QUESTION = b"\x1b[6n"
+ANSWER = rb"\x1b\[\d+;\d+R"  # a pattern
 
 _LAG = 0.125  # seconds of output that may be on its way
 _LEAST_WINDOW, _FIRST_WINDOW = 2_000, 32_000  # bytes

@@ -1,4 +1,3 @@
-import io
 import queue
 import re
 import socket
@@ -15,7 +14,13 @@ from qtui.tui.debugger.player import Player
 from qtui.tui.serving import limits
 from qtui.tui.serving.guests.environment import filtered
 from qtui.tui.serving.guests.supervisor import paced
-from qtui.tui.serving.presenting.protocol import Packer, Receiver, Sender, decode_interest, encode_interest
+from qtui.tui.serving.presenting.protocol import (
+    AudienceReport,
+    Receiver,
+    Sender,
+    decode_report,
+    encode_report,
+)
 from qtui.tui.serving.ssh import addresses
 from qtui.tui.serving.ssh.keys import host_key
 from qtui.tui.serving.ssh.passwords import WrongPasswords, matches, new_password
@@ -90,14 +95,15 @@ def test_frames_slow_down_as_the_cores_fill(before, load, after):
 
 
 @pytest.mark.parametrize("interest", [Interest(), Interest((0, 0)), Interest((7, 3), errors=True)])
-def test_a_viewers_request_says_what_is_on_show(interest):
-    assert decode_interest(encode_interest(interest)) == interest
+def test_a_report_says_what_is_on_show(interest):
+    report = AudienceReport(3, 1, frozenset({interest}))
+    assert decode_report(encode_report(report)) == report
 
 
 def test_a_world_is_sent_once_and_stays_one_object():
     setup = set_up("taxi")
     debugger = Debugger(replace(setup, world=replace(setup.world, name="/home/ada/exam.toml")).start())
-    sender, insight = Sender(Packer()), Insight(debugger.timeline.world)
+    sender, insight = Sender(), Insight(debugger.timeline.world)
     first = sender.changes(scene=debugger.scene(), insight=insight)
     debugger.next()
     scene = debugger.scene()
@@ -106,12 +112,10 @@ def test_a_world_is_sent_once_and_stays_one_object():
     probabilities = setup.world.model.probability.tobytes()
     assert (probabilities in first, probabilities in second, b"/home/ada" in first) == (True, False, False)
 
-    receiver = Receiver(io.BytesIO(first + second + second[:100]))
-    receiver.read(), receiver.read()
+    receiver = Receiver()
+    receiver.take(first), receiver.take(second)
     assert receiver.latest["scene"].frame.world is receiver.latest["insight"].world
     np.testing.assert_array_equal(receiver.latest["scene"].frame.q, scene.frame.q)
-    with pytest.raises(EOFError):
-        receiver.read()
 
 
 def test_frames_held_apart_still_show_an_order_and_a_stop():

@@ -7,7 +7,7 @@ from support.ssh import Server, alive, step_on
 
 @pytest.fixture(scope="module")
 def lecture(tmp_path_factory):
-    with Server(tmp_path_factory.mktemp("lecture"), "cliffwalking", "--present") as server:
+    with Server(tmp_path_factory.mktemp("lecture"), "cliffwalking", "--present", copies=1) as server:
         yield server
 
 
@@ -56,37 +56,112 @@ def test_viewers_follow_at_their_own_size_and_late_ones_catch_up(lecture, presen
     presenter.resize(120, 36)
 
 
-def test_viewers_look_around_but_cannot_steer(lecture, presenter):
+def body(terminal):
+    """The panes above the control pane, which are the same for a presenter and a viewer."""
+    lines = terminal.lines
+    return lines[1 : next((y for y, line in enumerate(lines) if "─ Control" in line), 33)]
+
+
+def test_viewers_follow_the_view_the_tab_the_selection_and_the_zoom(lecture, presenter):
+    presenter.resize(120, 37)
     go_to(presenter, 300)
     viewer = lecture.join()
-    viewer.press("n", "space", "r", "a", "w", "escape")
+    for keys, sign in [(["v", "up"], "─ map ─"), (["5"], "visits · Q"), (["1", "z"], "Q-learning")]:
+        presenter.press(*keys)
+        presenter.until_quiet()
+        viewer.until(lambda sign=sign: sign in viewer.text and body(viewer) == body(presenter))
+    assert "Q-table" not in viewer.text
+    presenter.press("z", "V", "escape")
+    presenter.until_quiet()
+    presenter.resize(120, 36)
+
+
+def test_looking_around_detaches_one_viewer_until_escape(lecture, presenter):
+    go_to(presenter, 300)
+    viewer, other = lecture.join(), lecture.join()
+    viewer.press("1")  # the presenter's own tab
     viewer.until_quiet()
-    viewer.press("ctrl+s")
-    viewer.until("The presenter steers")
+    assert "not following" not in viewer.text
     viewer.press("5")
-    viewer.until(r"(?s)step +became.* 300 ")
+    viewer.until(r"(?s)not following.*step +became.* 300 ")
     viewer.press("6")
     viewer.until(r"(?s)RMS of Q.*─ step ─+ 300")
-    assert "RMS" not in presenter.text
+    presenter.press("n", "3")
+    viewer.until(r"(?s)Q-learning +step 301 .*RMS of Q")
+    other.until(r"step 301  following")
+    assert "RMS" not in presenter.text + other.text
+    viewer.press("escape")
+    viewer.until(lambda: viewer.text == other.text)
+    presenter.press("1", "escape")
+
+
+def test_a_refusal_fades_and_leaves_the_presenters_message(lecture, presenter):
+    go_to(presenter, 0)
+    viewer = lecture.join()
+    presenter.press("N")
+    viewer.until("This is the start")
+    viewer.press("n", "space", "r", "a", "w", "ctrl+s")
+    viewer.until("This is the start.\n The presenter steers")
+    viewer.until("This is the start.\n.*take a copy")
+    assert step_on(viewer) == step_on(presenter) == 0
+
+
+def test_viewers_see_the_editor_and_the_comparison_but_no_dialog(lecture, presenter):
+    viewer = lecture.join(size=(80, 24))
+    presenter.press("d")
+    viewer.until("the presenter is drawing")
+    presenter.press("up", "w")
+    viewer.until(r"cell \d,\d+: wall")
+    presenter.press("x")
+    presenter.until("Drop all")
+    assert "Drop all" not in viewer.text
+    presenter.press("y")
+    viewer.until("─ Control")
+    presenter.press("X")
+    viewer.until("Many seeds")
+    presenter.press("down")
+    viewer.until("▶Sarsa")
+    presenter.press("escape")
+    viewer.until("─ Control")
+    assert lecture.log == ""
+
+
+def test_a_copy_is_a_guests_own_until_they_rejoin(lecture, presenter):
+    go_to(presenter, 700)
+    viewer, other = lecture.join(), lecture.join()
+    viewer.press("o")
+    viewer.until("step 700  your copy")
+    presenter.until("1 watching, 1 on a copy")
+    other.press("o")
+    other.until("All 1 copies are taken")
+    viewer.press("N", "N", "ctrl+s")
+    viewer.until("(?s)step 698 .*Guests cannot read or write files")
+    viewer.resize(80, 24)
+    viewer.until(lambda: "o rejoin" in viewer.lines[23])
     presenter.press("n")
-    viewer.until(r"Q-learning +step 301 ")
+    other.until("step 701")
+    viewer.press("o")
+    viewer.until(lambda: "step 701  following" in viewer.lines[0] and "take a copy" in viewer.lines[23])
+    assert lecture.guests == []
+
+    viewer.press("o")
+    viewer.until("your copy")
+    lecture.guests[0].kill()
+    viewer.until("(?s)following.*your copy has ended")
+    viewer.press("q")
+    assert viewer.wait() == 0
 
 
 def test_a_stalled_viewer_holds_up_nobody_and_skips_what_it_missed(lecture, presenter):
     go_to(presenter, 0)
-    frozen = lecture.join()
-    (process,) = lecture.guests
     stalled, keen = lecture.join(), lecture.join()
     stalled.until_quiet()
-    process.suspend()
     stalled.stalled, before = True, stalled.output.count(b"\x1b[6n")
     for step in range(1, 31):
         presenter.press("n")
         keen.until(rf"step {step} ")
-    process.resume()
     stalled.stalled = False
-    for viewer in (frozen, stalled):
-        viewer.until("step 30 ")
+    stalled.until(lambda: stalled.text == keen.text)
     assert stalled.output.count(b"\x1b[6n") - before < 20  # each frame ends in this question
 
 

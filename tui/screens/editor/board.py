@@ -63,7 +63,7 @@ def draw_editor(
     control = canvas.part(*places.control)
     control.fill(" ")
     inside = control.box("Draw", status, focused=True)
-    _draw_panel(inside.part(1, 0, inside.width - 2), drawing)
+    _draw_panel(inside.part(1, 0, inside.width - 2), drawing, context.view_state.steers)
     draw_bottom_lines(canvas, context, hints)
     return grids
 
@@ -85,7 +85,7 @@ def _draw_cursor(tile: Canvas, drawing: Drawing) -> None:
         tile.write((tile.width - 1) // 2, middle, drawing.letter, "chosen")
 
 
-def _draw_panel(canvas: Canvas, drawing: Drawing) -> None:
+def _draw_panel(canvas: Canvas, drawing: Drawing, steers: bool) -> None:
     gap = 2 if canvas.height >= 12 else 1
     _draw_brushes(canvas.part(0, gap - 1), drawing)
     canvas.write_runs(0, 2 * gap - 1, _about_the_cell(drawing))
@@ -96,7 +96,7 @@ def _draw_panel(canvas: Canvas, drawing: Drawing) -> None:
         (("pgup pgdn", "ten rows"), ("home end", "to the row's ends")),
         (("mouse", "pick a brush, then click or drag; the right button erases"),),
     )
-    for y, row in enumerate(rows, 2 * gap + 1):
+    for y, row in enumerate(rows if steers else (), 2 * gap + 1):
         for x, (keys, meaning) in zip((0, 32), row, strict=False):
             canvas.write_runs(x, y, [(keys.ljust(14), "key"), (meaning, "muted")])
     own = [

@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import asyncio
-from copy import copy
-from dataclasses import replace
 from functools import partial
 from inspect import isawaitable
 from typing import TYPE_CHECKING, Any, ClassVar
@@ -23,12 +21,9 @@ from qtui.envs.world import World
 from qtui.tui.debugger import run_edits
 from qtui.tui.debugger.autosave import Draft
 from qtui.tui.debugger.debugger import Debugger
-from qtui.tui.debugger.insight import Insight
 from qtui.tui.debugger.scene import Notice
 from qtui.tui.drawing.canvas import Canvas
-from qtui.tui.panes.animation import Animator
 from qtui.tui.panes.bottom_lines import Hint
-from qtui.tui.panes.draw_context import DrawContext
 from qtui.tui.panes.view_state import act
 from qtui.tui.screens.command import Power
 from qtui.tui.screens.dialogs.confirm import Confirm
@@ -37,7 +32,7 @@ from qtui.tui.screens.dialogs.prompt import Prompt
 from qtui.tui.screens.editor import applying
 from qtui.tui.screens.editor.board import GridOnScreen, draw_editor
 from qtui.tui.screens.editor.drawing import CELL_KINDS, Drawing, Place
-from qtui.tui.screens.editor.preview import EditorViewState, preview
+from qtui.tui.screens.editor.preview import editor_context, editor_view_state, preview
 from qtui.tui.screens.editor.unsaved_maps import UnsavedMaps, quit_question, unsaved_maps_of
 from qtui.tui.screens.surface import Surface
 
@@ -101,13 +96,7 @@ class Editor(Screen[None]):
             unsaved_maps.safe.append(grid)
         state = context.frame.cursor.state if context.selected is None else context.selected
         self.drawing = Drawing(grid, divmod(state, grid.shape[1]), before.earlier if before else ())
-        # Scrolling of its own, since the main screen underneath goes on following the agent.
-        self._view_state = EditorViewState(
-            **{name: copy(part) for name, part in vars(main.view_state).items()}
-        )
-        self._view_state.pane, self._view_state.notice = "world", Notice()
-        self._view_state.route = False  # a drawing has no transition table yet
-        self._view_state.animator = Animator(enabled=False)
+        self._view_state = editor_view_state(main.view_state)
         self._shown = grid, preview(self._scene, grid)
         self._grids: list[GridOnScreen] = []
         self._dragging: GridOnScreen | None = None
@@ -130,14 +119,7 @@ class Editor(Screen[None]):
         drawing = self.drawing
         if self._shown[0] is not drawing.grid:
             self._shown = drawing.grid, preview(self._scene, drawing.grid)
-        scene = self._shown[1]
-        insight = (
-            Insight(obstacle="Q* follows when you finish.") if drawing.changed else self._main.context.insight
-        )
-        self._view_state.state = drawing.cursor[0] * drawing.grid.shape[1] + drawing.cursor[1]
-        context = DrawContext(
-            scene, replace(insight, world=scene.frame.world, diagnosis=""), self._view_state
-        )
+        context = editor_context(self._shown[1], self._main.context.insight, drawing, self._view_state)
         flags = {"pen down": drawing.pen_down, "not saved": self._unsaved}
         status = " · ".join(text for text, holds in flags.items() if holds)
         hints = [hint for hint in _HINTS if not (self._guest and hint.command == "save")]

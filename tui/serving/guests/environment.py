@@ -19,7 +19,7 @@ def filtered(sent: Mapping[str, str]) -> dict[str, str]:
     return _DEFAULTS | {name: sent[name] for name in ACCEPTED if _PLAIN.fullmatch(sent.get(name, ""))}
 
 
-def for_template() -> dict[str, str]:
+def for_worker() -> dict[str, str]:
     """The host's variables, without those of its own terminal, and with one thread for each library."""
     kept = {name: value for name, value in os.environ.items() if not _OF_A_TERMINAL.fullmatch(name)}
     threads = "OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "LOKY_MAX_CPU_COUNT"

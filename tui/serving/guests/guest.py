@@ -11,13 +11,15 @@ from typing import NamedTuple
 
 from rich.text import Text
 
+from qtui.tui.app.app import QtuiApp
 from qtui.tui.app.launch import make_app
 from qtui.tui.debugger.debugger import Debugger
 from qtui.tui.debugger.player import Player
 from qtui.tui.screens.command import Power
+from qtui.tui.serving.guests.copy_app import CopyApp
 from qtui.tui.serving.limits import VisitEnd
 from qtui.tui.serving.offer import Offer
-from qtui.tui.serving.presenting.feed import PresenterFeed
+from qtui.tui.serving.presenting.copies import COPY_KEY, fetch_copy
 
 _NICENESS = 5  # the server and the presenter go first
 
@@ -26,8 +28,8 @@ class GuestContext(NamedTuple):
     """What a guest's process inherits from the template."""
 
     offer: Offer
-    debugger: Debugger | None
-    join_socket: int | None
+    debugger: Debugger | None  # None if guests take copies of a presenter's run
+    copies: int | None  # the socket to ask for one
     frame_seconds: Callable[[], float]
 
 
@@ -38,7 +40,7 @@ def run_guest(context: GuestContext, terminal: int, variables: Mapping[str, str]
         os.environ.update(variables)
         os.nice(_NICENESS)
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-        ending = _learn(context, context.debugger) if context.debugger else _watch(context)
+        ending = _learn(context)
     except MemoryError:
         return VisitEnd.MEMORY
     except BaseException:
@@ -49,22 +51,19 @@ def run_guest(context: GuestContext, terminal: int, variables: Mapping[str, str]
     return ending
 
 
-def _learn(context: GuestContext, debugger: Debugger) -> VisitEnd:
-    offer = context.offer
-    if offer.running:
+def _learn(context: GuestContext) -> VisitEnd:
+    offer, debugger = context.offer, context.debugger
+    if not debugger:
+        if not (timeline := fetch_copy(socket.socket(fileno=context.copies))):
+            return VisitEnd.NO_COPY
+        debugger = Debugger(timeline, offer.speed)
+        debugger.say(f"This run is yours to steer. {COPY_KEY} drops it, and rejoins the show.")
+    elif offer.running:
         debugger.run_or_pause()
     player = Player(debugger, duty=offer.limits.learning_share, frame_seconds=context.frame_seconds)
-    app = make_app(player, Power.STEER | Power.TUNE, ascii_only=offer.ascii_only, dark=offer.dark)
+    kind = QtuiApp if context.debugger else CopyApp
+    app = make_app(player, Power.STEER | Power.TUNE, ascii_only=offer.ascii_only, dark=offer.dark, kind=kind)
     app.run()
-    return VisitEnd.CRASH if app.return_code else VisitEnd.QUIT
-
-
-def _watch(context: GuestContext) -> VisitEnd:
-    assert context.join_socket is not None
-    try:
-        feed = PresenterFeed.through(socket.socket(fileno=context.join_socket), context.frame_seconds)
-    except (OSError, EOFError):
-        return VisitEnd.CLOSED
-    app = make_app(feed, Power.NONE, ascii_only=context.offer.ascii_only, dark=context.offer.dark)
-    app.run()
+    if app.return_code == VisitEnd.REJOINED:
+        return VisitEnd.REJOINED
     return VisitEnd.CRASH if app.return_code else VisitEnd.QUIT

@@ -1,6 +1,5 @@
 """The template's own program: it forks guests, and holds each to its memory and CPU from outside."""
 
-import json
 import logging
 import mmap
 import os
@@ -15,10 +14,10 @@ from time import monotonic
 import psutil
 
 from qtui.tui.serving.guests.guest import GuestContext, run_guest
-from qtui.tui.serving.guests.template import TemplateConfig
 from qtui.tui.serving.guests.warming import warmed
 from qtui.tui.serving.limits import Limits, TokenBucket, VisitEnd
 from qtui.tui.serving.log import log_to_file
+from qtui.tui.serving.worker import Arrival, WorkerConfig, end_visit, next_arrival
 
 _SOONEST, _USUAL = 0.04, 0.5  # seconds between checks on a guest
 _FRAME_RATES = 20, 2  # the best, at which a guest stays within their share of a core, and the worst
@@ -61,20 +60,19 @@ class GuestProcess:
         ending = self._ending or {int(each): each for each in VisitEnd}.get(status)
         if ending is None:
             logging.error("A guest's process ended with status %d", status)
-        with self.line, suppress(OSError):
-            self.line.send(bytes([VisitEnd.CRASH if ending is None else ending]))
+        end_visit(self.line, VisitEnd.CRASH if ending is None else ending)
 
 
 class Supervisor:
     """The template's main loop. It forks a guest for each terminal that it is sent, and enforces limits."""
 
-    def __init__(self, config: TemplateConfig) -> None:
+    def __init__(self, config: WorkerConfig) -> None:
         self._control, self._limits = socket.socket(fileno=config.control), config.offer.limits
         # The one thing that guests share: the more they are, the fewer frames each draws.
         self._frame_seconds = memoryview(mmap.mmap(-1, 8)).cast("d")
         self._frame_seconds[0] = 1 / _FRAME_RATES[0]
         self._context = GuestContext(
-            config.offer, warmed(config), config.join_socket, lambda: self._frame_seconds[0]
+            config.offer, warmed(config), config.copies, lambda: self._frame_seconds[0]
         )
         self._cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
         self._spent, self._paced_at = 0.0, monotonic()
@@ -108,19 +106,18 @@ class Supervisor:
                 key.data.end(VisitEnd.CLOSED)
             elif key.fileobj is self._wakeup_reader:
                 self._wakeup_reader.recv(4096)
-            elif fds := socket.recv_fds(self._control, 1, 2)[1]:
-                self._admit(fds[0], socket.socket(fileno=fds[1]))
+            elif arrival := next_arrival(self._control):
+                self._admit(arrival)
             else:
                 return False
         return True
 
-    def _admit(self, terminal: int, line: socket.socket) -> None:
+    def _admit(self, arrival: Arrival) -> None:
+        terminal, line, variables = arrival
         try:
-            variables = json.loads(line.recv(4096))
             pid = os.fork()
         except OSError:
-            with line, suppress(OSError):
-                line.send(bytes([VisitEnd.NO_ROOM]))
+            end_visit(line, VisitEnd.NO_ROOM)
         else:
             if not pid:
                 self._become_guest(terminal, line, variables)

@@ -8,13 +8,14 @@ from collections.abc import Callable, Mapping
 from contextlib import ExitStack, suppress
 from time import monotonic
 
-from qtui.tui.serving.guests.template import Template
 from qtui.tui.serving.limits import Limits, TokenBucket, VisitEnd
+from qtui.tui.serving.worker import Worker
+from qtui.tui.terminal.link import ANSWER
 
 _CHUNK = 65_536
 _RESIZE_COST = 40  # bytes
 _USUAL_SIZE = 80, 24
-_CURSOR_REPORTS = re.compile(rb"(\x1b\[\d+;\d+R)+")  # a terminal's answers to the app's pacing: not keys
+_CURSOR_REPORTS = re.compile(b"(%s)+" % ANSWER)  # a terminal's answers to the app's pacing: not keys
 # For an app that could not tidy up: cut any sequence short, then undo the mouse, paste, focus, wrap,
 # synchronised output, resize reports, key protocol, colours, alternate screen and hidden cursor.
 RESTORE = (
@@ -31,7 +32,7 @@ class Visit:
 
     def __init__(
         self,
-        template: Template,
+        worker: Worker,
         limits: Limits,
         size: tuple[int, int],
         variables: Mapping[str, str],
@@ -49,7 +50,7 @@ class Visit:
             os.set_blocking(self._fd, False)
             _silence(terminal)
             self.resize(size)
-            self._line = held.enter_context(template.admit(terminal, variables))
+            self._line = held.enter_context(worker.admit(terminal, variables))
             self._held = held.pop_all()
         self._loop.add_reader(self._line, self._app_ended)
         self._idle_timer = self._loop.call_soon(self._check_idle)

@@ -2,6 +2,7 @@
 
 import os
 import socket
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -17,38 +18,42 @@ from qtui.tui.debugger.debugger import Debugger
 from qtui.tui.debugger.player import Player
 from qtui.tui.drawing.canvas import Canvas, TextRun
 from qtui.tui.panes.layout import SMALLEST
+from qtui.tui.screens.compare.screen import CompareScreen
 from qtui.tui.screens.dialogs.confirm import Confirm
+from qtui.tui.screens.editor.screen import Editor
 from qtui.tui.screens.main import MainScreen
 from qtui.tui.screens.surface import Surface
-from qtui.tui.serving.guests.template import Template
 from qtui.tui.serving.hosting import Endpoint, serve_in_background
 from qtui.tui.serving.offer import Offer
 from qtui.tui.serving.presenting.broadcast import Broadcast
+from qtui.tui.serving.presenting.protocol import AudienceReport
+from qtui.tui.serving.presenting.slides import EditorSlide, Slide, shared_view
 from qtui.tui.serving.ssh.room import Room
+from qtui.tui.serving.worker import AUDIENCE, Worker
 
 _SHORTEST_FINGERPRINT = len("SHA256:") + 10
 
 
 def present(offer: Offer, debugger: Debugger, endpoint: Endpoint) -> int:
     limits = replace(offer.limits, idle_minutes=offer.limits.viewer_idle_minutes)
-    join_socket, far_end = socket.socketpair()
-    with Template(offer, join_socket=far_end) as template:
-        far_end.close()
-        template.wait_until_ready()
+    (feed, far_feed), (copies, far_copies) = socket.socketpair(), socket.socketpair()
+    with Worker(AUDIENCE, offer, feed=far_feed.fileno(), copies=far_copies.fileno()) as audience:
+        far_feed.close()
+        far_copies.close()
+        audience.wait_until_ready()
         endpoint.announce()
         invitation = [("Join with ", "muted"), (endpoint.join_lines[0], "bold")]
         if endpoint.credentials.password:
             invitation += [("  password ", "muted"), (endpoint.credentials.password, "bold")]
         fingerprint = endpoint.credentials.host_key.get_fingerprint()
         server, lifeline = serve_in_background(
-            endpoint, Room(template, limits, lambda event: None), join_socket
+            endpoint, Room(audience, limits, lambda event: None), feed, copies
         )
         try:
             if offer.running:
                 debugger.run_or_pause()
-            kind = partial(
-                PresenterApp, join_socket=join_socket, invitation=invitation, fingerprint=fingerprint
-            )
+            broadcast = partial(Broadcast, feed=feed, copies=copies, history_bytes=limits.history_bytes)
+            kind = partial(PresenterApp, broadcast=broadcast, invitation=invitation, fingerprint=fingerprint)
             return launch(debugger, ascii_only=offer.ascii_only, dark=offer.dark, kind=kind)
         finally:
             lifeline.close()
@@ -75,29 +80,28 @@ class PresenterScreen(MainScreen):
 class PresenterApp(QtuiApp):
     """The app with a line that says how to join. With no row to spare, that line is shown as a message."""
 
-    class ViewersChanged(Message):
-        """The number of viewers has changed. None means that the server has stopped."""
+    class Reported(Message):
+        """The viewers' process has news. None means that it has stopped."""
 
-        def __init__(self, viewers: int | None) -> None:
+        def __init__(self, report: AudienceReport | None) -> None:
             super().__init__()
-            self.viewers = viewers
+            self.report = report
 
     def __init__(
         self,
         player: Player,
         *arguments: Any,
-        join_socket: socket.socket,
+        broadcast: Callable[..., Broadcast],
         invitation: list[TextRun],
         fingerprint: str,
         **options: Any,
     ) -> None:
         super().__init__(player, *arguments, **options)
         self._invitation, self._fingerprint = invitation, fingerprint
-        self._broadcast = Broadcast(
-            player, join_socket, lambda viewers: self.post_message(self.ViewersChanged(viewers))
-        )
+        self._broadcast = broadcast(player, on_report=lambda report: self.post_message(self.Reported(report)))
         self._bar: Surface | None = None
         self._serving = True
+        self._greeted: int | None = None  # how many were watching when the invitation was last said
 
     def get_default_screen(self) -> MainScreen:
         self.main = self._stage = PresenterScreen(self._source, self._powers, GROUPS)
@@ -108,8 +112,26 @@ class PresenterApp(QtuiApp):
         self._bar.styles.dock, self._bar.styles.height = "bottom", 1
         self._fit(self.size.height)
         await self.main.mount(self._bar)
-        self.post_message(self.ViewersChanged(0))
+        self.post_message(self.Reported(AudienceReport()))
+        self.screen_change_signal.subscribe(self, lambda screen: self._show_slide())
+        self._show_slide()
         self._broadcast.start()
+
+    def when_link_is_free(self, paint: Callable[[], None]) -> None:
+        """Whatever changes on this screen goes to the viewers at once, however slow its own link."""
+        self._show_slide()
+        super().when_link_is_free(paint)
+
+    def _show_slide(self) -> None:
+        """Dialogs are the presenter's own."""
+        self.main.view_state.arrive_in(self.main.context.world)
+        slide = Slide(shared_view(self.main.view_state))
+        for screen in self.screen_stack:
+            if isinstance(screen, Editor):
+                slide = slide._replace(over=EditorSlide.of(screen.drawing))
+            elif isinstance(screen, CompareScreen):
+                slide = slide._replace(over=screen.view)
+        self._broadcast.show(slide)
 
     def on_unmount(self) -> None:
         self._broadcast.close()
@@ -121,13 +143,18 @@ class PresenterApp(QtuiApp):
         if self._bar:
             self._bar.display = self._serving and rows > SMALLEST[1]
 
-    def on_presenter_app_viewers_changed(self, message: ViewersChanged) -> None:
-        self._serving = self._serving and message.viewers is not None
-        self._stage.viewers = message.viewers or 0
-        self.main.audience = f"{message.viewers} watching" if self._serving else "not serving"
+    def on_presenter_app_reported(self, message: Reported) -> None:
+        self._serving = self._serving and message.report is not None
+        report = message.report or AudienceReport()
+        self._stage.viewers = report.viewers
+        copies = f", {report.copies} on a copy" if report.copies else ""
+        self.main.audience = (
+            f"{report.viewers - report.copies} watching{copies}" if self._serving else "not serving"
+        )
         self._fit(self.size.height)
-        if self._serving and self._bar and not self._bar.display:
+        if self._serving and self._bar and not self._bar.display and report.viewers != self._greeted:
             self.main.say("".join(text for text, _ in self._invitation))
+        self._greeted = report.viewers
         self.main.surface.redraw()
 
     def _draw_invitation(self, canvas: Canvas) -> None:

@@ -1,33 +1,50 @@
-"""What passes between the presenter and a viewer.
+"""What passes between the presenter and the viewers' process.
 
-Pickles go only from the presenter. A viewer sends back three integers and nothing else.
+Pickles go only from the presenter. What comes back is JSON of one fixed shape.
 """
 
+import asyncio
 import io
 import pickle
 import struct
 from dataclasses import replace
-from typing import Any, BinaryIO, NamedTuple
-from weakref import WeakKeyDictionary
+from typing import Any, NamedTuple
+
+import msgspec
 
 from qtui.envs.world import World
 from qtui.tui.debugger.insight import Interest
 
-_REQUEST = struct.Struct("ii?")
-REQUEST_SIZE = _REQUEST.size
+_LENGTH = struct.Struct("Q")
 
 
-def encode_interest(interest: Interest) -> bytes:
-    return _REQUEST.pack(*(interest.cell or (-1, -1)), interest.errors)
+def write_message(writer: asyncio.StreamWriter, message: bytes) -> None:
+    writer.write(_LENGTH.pack(len(message)) + message)
 
 
-def decode_interest(request: bytes) -> Interest:
-    state, action, errors = _REQUEST.unpack(request)
-    return Interest((state, action) if min(state, action) >= 0 else None, errors)
+async def read_message(reader: asyncio.StreamReader) -> bytes:
+    """Raises EOFError if the other end has gone."""
+    return await reader.readexactly(*_LENGTH.unpack(await reader.readexactly(_LENGTH.size)))
+
+
+class AudienceReport(NamedTuple):
+    """All that the presenter is told of the viewers."""
+
+    viewers: int = 0
+    copies: int = 0
+    interests: frozenset[Interest] = frozenset()  # of those who look around
+
+
+def encode_report(report: AudienceReport) -> bytes:
+    return msgspec.json.encode(report)
+
+
+def decode_report(message: bytes) -> AudienceReport:
+    return msgspec.json.decode(message, type=AudienceReport)
 
 
 class Pickled(NamedTuple):
-    """An object pickled once for all viewers, with its worlds left out."""
+    """An object pickled with its worlds left out."""
 
     source: object
     data: bytes
@@ -50,37 +67,22 @@ def _pickle(source: object) -> Pickled:
     return Pickled(source, buffer.getvalue(), pickler.worlds)
 
 
-class Packer:
-    """A cache of pickles, so that each thing is pickled once however many viewers get it."""
-
-    def __init__(self) -> None:
-        self._latest: dict[str, Pickled] = {}
-        self._worlds: WeakKeyDictionary[World, bytes] = WeakKeyDictionary()
-
-    def pickled(self, name: str, source: object) -> Pickled:
-        if name not in self._latest or self._latest[name].source is not source:
-            self._latest[name] = _pickle(source)
-        return self._latest[name]
-
-    def world(self, world: World) -> bytes:
-        """A world for viewers, without the host's environment or the path and options that opened it."""
-        if world not in self._worlds:
-            self._worlds[world] = pickle.dumps(replace(world, live=None, name=world.title, options={}))
-        return self._worlds[world]
+def _for_viewers(world: World) -> bytes:
+    """A world without the host's environment, or the path and options that opened it."""
+    return pickle.dumps(replace(world, live=None, name=world.title, options={}))
 
 
 class Sender:
-    """The presenter's record of what one viewer has, so that only changes are sent."""
+    """The presenter's record of what the other end has, so that only changes are sent."""
 
-    def __init__(self, packer: Packer) -> None:
-        self._packer = packer
+    def __init__(self) -> None:
         self._sent: dict[str, Pickled] = {}
         self._worlds: dict[int, World] = {}
 
     def changes(self, **sources: object) -> bytes:
-        """What the viewer lacks of these; empty if nothing."""
+        """What the other end lacks of these; empty if nothing."""
         fresh = {
-            name: self._packer.pickled(name, source)
+            name: _pickle(source)
             for name, source in sources.items()
             if name not in self._sent or self._sent[name].source is not source
         }
@@ -91,26 +93,19 @@ class Sender:
         self._worlds = {
             key: world for pickled in self._sent.values() for key, world in pickled.worlds.items()
         }
-        worlds = {
-            key: None if key in known else self._packer.world(each) for key, each in self._worlds.items()
-        }
+        worlds = {key: None if key in known else _for_viewers(each) for key, each in self._worlds.items()}
         return pickle.dumps((worlds, {name: pickled.data for name, pickled in fresh.items()}))
 
 
 class Receiver:
-    """The viewer's end of the stream, with the latest of each thing that was sent."""
+    """The other end of a `Sender`, with the latest of each thing that was sent."""
 
-    def __init__(self, stream: BinaryIO) -> None:
+    def __init__(self) -> None:
         self.latest: dict[str, Any] = {}
-        self._stream = stream
         self._worlds: dict[int, World] = {}
 
-    def read(self) -> None:
-        """Wait for the next message, and update `latest` from it."""
-        try:
-            sent, pickles = pickle.load(self._stream)
-        except pickle.UnpicklingError:
-            raise EOFError from None  # cut short
+    def take(self, message: bytes) -> None:
+        sent, pickles = pickle.loads(message)
         self._worlds = {key: pickle.loads(data) if data else self._worlds[key] for key, data in sent.items()}
         self.latest |= {name: _Unpickler(data, self._worlds).load() for name, data in pickles.items()}
 

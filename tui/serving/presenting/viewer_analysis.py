@@ -25,6 +25,7 @@ class ViewerAnalysis:
         self._player, self._on_result = player, on_result
         self._interests: frozenset[Interest] = frozenset()
         self._results: dict[Interest, tuple[Scene, Insight]] = {}  # the oldest first
+        self.studies: dict[Interest, Insight] = {}  # replaced, and never changed
         self._stale, self._closed = threading.Event(), threading.Event()
 
     def start(self) -> None:
@@ -34,13 +35,10 @@ class ViewerAnalysis:
         self._closed.set()
         self._stale.set()
 
-    def consider(self, interests: set[Interest]) -> None:
-        self._interests = frozenset(interests - {Interest()})
-        if self._interests:
+    def consider(self, interests: frozenset[Interest]) -> None:
+        self._interests = interests
+        if interests:
             self._stale.set()
-
-    def result(self, interest: Interest) -> Insight:
-        return self._results.get(interest, (None, _NOTHING))[1]
 
     def _serve(self) -> None:
         from qtui.tui.debugger.analysis import Analysis
@@ -65,6 +63,7 @@ class ViewerAnalysis:
             results.pop(interest, None)
             study = Insight(found.world, errors=found.errors, value_history=found.value_history)
             self._results = results | {interest: (scene, study)}
+            self.studies = {each: result[1] for each, result in self._results.items()}
             self._on_result()
             self._stale.set()
             self._closed.wait(max(_REST * (thread_time() - began), _SHORTEST_REST))

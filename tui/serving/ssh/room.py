@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from qtui.tui.serving.guests.template import Template
 from qtui.tui.serving.guests.visit import Visit
 from qtui.tui.serving.limits import Limits, VisitEnd
 from qtui.tui.serving.log import log_path
+from qtui.tui.serving.worker import Worker
 
 _REASONS = {
     VisitEnd.MEMORY: "used too much memory",
@@ -23,7 +23,7 @@ _REASONS = {
 class Room:
     """The visits under way. Each arrival and departure is reported to the host."""
 
-    template: Template
+    worker: Worker
     limits: Limits
     report: Callable[[str], object]
     visits: set[Visit] = field(default_factory=set)

@@ -95,7 +95,7 @@ class _Connection(asyncssh.SSHServer):
 async def serve(
     listener: socket.socket, credentials: Credentials, room: Room, lifeline: socket.socket | None = None
 ) -> bool:
-    """Serve until a signal comes or the `lifeline` closes. Returns false if the template died first."""
+    """Serve until a signal comes or the `lifeline` closes. Returns false if the worker died first."""
     loop, limits = asyncio.get_running_loop(), room.limits
     wrong_passwords, everyone = (
         WrongPasswords(limits.wrong_passwords_a_minute),
@@ -104,7 +104,7 @@ async def serve(
     stopped: asyncio.Future[bool] = loop.create_future()
 
     def stop(well: bool) -> None:
-        for each in filter(None, (lifeline, room.template.control)):
+        for each in filter(None, (lifeline, room.worker.control)):
             loop.remove_reader(each)
         if not stopped.done():
             stopped.set_result(well)
@@ -112,7 +112,7 @@ async def serve(
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) is not signal.SIG_IGN:  # as under nohup
             loop.add_signal_handler(number, stop, True)
-    loop.add_reader(room.template.control, stop, False)
+    loop.add_reader(room.worker.control, stop, False)
     if lifeline:
         loop.add_reader(lifeline, stop, True)
 

@@ -43,7 +43,7 @@ class Session(asyncssh.SSHServerSession[bytes]):
         variables = {name.decode("latin-1"): value.decode("latin-1") for name, value in sent}
         try:
             self._visit = Visit(
-                room.template, room.limits, size, variables | {"TERM": terminal}, self._show, self._end
+                room.worker, room.limits, size, variables | {"TERM": terminal}, self._show, self._end
             )
         except OSError:
             self._end(VisitEnd.NO_ROOM)

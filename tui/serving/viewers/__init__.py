@@ -1,0 +1,1 @@
+"""The one process that draws for all of a presenter's viewers."""
