@@ -149,6 +149,8 @@ async def compare(screen: MainScreen) -> None:
     from qtui.tui.screens.compare.screen import CompareScreen
 
     frame = screen.context.frame
+    if frame.sweeps:
+        raise InputError("No seed changes a sweep. x puts two planners side by side, with both their curves.")
     episodes = episodes_for(frame.world, screen.source.scene.preset, frame.settings.algorithm)
 
     def debug(settings: Settings) -> None:

@@ -29,6 +29,8 @@ async def test_stepping_through_a_backup():
 
 async def test_policy_iteration_stage_by_stage():
     async with driving(preset="cs188-policies") as app:
+        await app.press("X")
+        await app.until("No seed changes a sweep")
         await app.press("i")
         await app.until("V has settled for this policy")
         await app.press("i")
