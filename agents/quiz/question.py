@@ -10,7 +10,7 @@ from qtui.agents.notation import number
 from qtui.envs.errors import InputError
 
 LONGEST_ANSWER = 40  # characters
-ROUNDING = "Round to 3 decimals, or below 1 to 4 significant digits."
+ROUNDING = "Give 3 decimals, or 4 significant digits if the size is under 1."
 
 _DECIMAL = r"[+-]?(?:\d+[.,]?\d*|[.,]\d+)(?:e[+-]?\d{1,3})?"
 _ANSWER = re.compile(rf"({_DECIMAL})(?: */ *({_DECIMAL}))?", re.ASCII | re.IGNORECASE)
@@ -48,6 +48,13 @@ class Answer(NamedTuple):
 
     def __str__(self) -> str:
         return number(self.values[0])
+
+    def verdict(self, grade: Grade | None) -> str:
+        """What to tell someone who got this grade, or who gave no answer."""
+        if grade and grade.right:
+            return "✓ Right."
+        why = f"✗ {grade.label[0].upper()}{grade.label[1:]}. {grade.reason}" if grade else ""
+        return f"{why.rstrip()} It is {self}.".lstrip()
 
     def grade(self, typed: float) -> Grade:
         if any(agrees(typed, value) for value in self.values):

@@ -55,6 +55,9 @@ class SampledUpdate:
             self._names = double_q.NAMES[own] + double_q.NAMES[1 - own]
             tables = [before.tables[f"table {name}"] for name in self._names]
         self._rows = [self._row(table, state) for table in tables for state in (step.state, step.next_state)]
+        # An ending state's values are 0, so what tempts one to bootstrap is the next episode's first state.
+        self._restart = after.cursor.state
+        self._restart_row = self._row(tables[-1], self._restart)
         self._action = 0 if self._of_states else step.choice.action
         alpha = of_state(context.alphas, step.state) if self._of_states else context.alphas[self._backup[:2]]
         self._alpha, self._gamma = Fraction(chance(alpha)), as_shown(self._settings.gamma)
@@ -106,6 +109,9 @@ class SampledUpdate:
         if self._chances:
             shares = (f"{self._next_symbol(at)} {chance(float(p))}" for at, p in enumerate(self._chances))
             yield line("π(·|s')", "   ".join(shares))
+        if step.terminated:
+            yield line("next", f"a new episode starts in s0 = {state_name(world, self._restart)}")
+            yield self._row_line(self._names[-1], "s0", self._restart_row)
         if self._of_states or step.terminated:
             return
         if not self._double:
@@ -120,7 +126,7 @@ class SampledUpdate:
     def _row_line(self, table: str, which: str, values: Sequence[Fraction]) -> Line:
         if self._of_states:
             return line(f"V({which})", _text(values[0]))
-        state = self._experience.state if which == "s" else self._experience.next_state
+        state = {"s": self._experience.state, "s'": self._experience.next_state, "s0": self._restart}[which]
         entries = (f"{symbol(self._world, state, at)} {_text(value)}" for at, value in enumerate(values))
         return line(f"{table}({which},·)", "   ".join(entries))
 
@@ -138,7 +144,8 @@ class SampledUpdate:
         """What another rule would bootstrap from, or this one on another kind of step."""
         step, bootstraps = self._experience, self._bootstraps()
         if step.terminated:
-            yield from ((value, mistakes.PAST_THE_END) for value in bootstraps.values())
+            onward = *bootstraps.values(), max(self._restart_row)
+            yield from ((value, mistakes.PAST_THE_END) for value in onward)
             return
         if step.truncated:
             yield Fraction(0), mistakes.CUT_SHORT

@@ -19,7 +19,7 @@ from qtui.envs.world import World
 MOST_OUTCOMES = 6  # of one action
 
 END = "An outcome that ends the episode is worth its reward alone."
-CHANCE = "Each outcome counts by its probability, and the maximum is taken over the actions afterwards."
+CHANCE = "First each action averages over its outcomes, and then the best one is taken."
 TIE = "The best actions are tied: the state's value is theirs, and it gets an arrow for each."
 
 _ONE_OUTCOME = Grade("you used one outcome", "An action's value is the sum over all of its outcomes.")
@@ -61,12 +61,12 @@ class SweptUpdate:
             values = (f"V({self._name(state)}) = {number(read[state])}" for state in sorted(read))
             yield line("values", "   ".join(values))
         for action, terms in enumerate(backup.successors):
-            yield line(f"a = {self._symbol(action)}", "   ".join(map(self._outcome, terms)))
+            yield line(f"a = {self._symbol(action)}", "  ".join(map(self._outcome, terms)))
 
     def _outcome(self, term: Successor) -> str:
         where = "ends" if term.ends else f"to {self._name(term.state)}"
-        share = f"p {chance(term.probability)} " if term.probability < 1 else ""
-        return f"{share}{where}, r {number(term.reward)}"
+        share = f"p {chance(term.probability)}, " if term.probability < 1 else ""
+        return f"{where} ({share}r {number(term.reward)})"
 
     def _targets(self, target: Exact = exact_target) -> list[list[Fraction]]:
         """Each outcome's r + γ·V(s'), by action."""

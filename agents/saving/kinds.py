@@ -11,6 +11,7 @@ from qtui.envs.paths import typed_path
 
 PICTURE_AUTHOR = "Drawn by qtui"  # in each picture's metadata
 RECORDING_AUTHOR = "Recorded by qtui"
+QUIZ_AUTHOR = "Set by qtui quiz"
 
 _END = 4096  # bytes that are read at each end of a file
 
@@ -45,6 +46,7 @@ TABLE = FileKind("a table", rb"\Astate,[^\n]+\n0,|\A\x93NUMPY.{4}\{'descr': '<f8
 COMPARISON = FileKind("a comparison", rb"\Aalgorithm,alpha,[^\n]*episode,mean_return,")
 PICTURE = FileKind("a picture", rb"\A(\x89PNG|%PDF|<\?xml).*" + PICTURE_AUTHOR.encode())
 RECORDING = FileKind("a recording", rb'\A(GIF89a|\{"version": 2).*' + RECORDING_AUTHOR.encode())
+QUIZ = FileKind("a quiz", rb"\A# Predict the update.*" + QUIZ_AUTHOR.encode())
 
 
 def names_a_saved_run(name: str) -> bool:

@@ -21,6 +21,7 @@ SUBCOMMANDS = {
     "solve": "Print a world's exact optimal values.",
     "compare": "Average many seeds of several algorithms or settings.",
     "record": "Film the app learning, as a GIF or for asciinema.",
+    "quiz": "Predict updates, or write them out as a worksheet.",
     "serve": "Let a class join over SSH.",
     "debug": "Watch your own script in the app.",
     "check": "Name the mistakes in your own script.",

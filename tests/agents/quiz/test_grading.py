@@ -63,6 +63,14 @@ def test_a_time_limit_still_bootstraps():
     assert labels(problem.solution.answers[0], -2.8, -1) == ["right", "you took the time limit for an end"]
 
 
+def test_an_end_has_no_next_value():
+    q = np.array([[0, 1], [0, 1], [0, 0]])
+    run = start("corridor", options={"length": 3}, q=q, alpha=0.5, gamma=0.9, epsilon=0)
+    run.advance(steps=1)  # which leaves the start's value at 0.95
+    _, new = next_problem(run).solution.answers
+    assert labels(new, 1, 1 + 0.5 * 0.9 * 0.95) == ["right", "you bootstrapped past the end"]
+
+
 def test_an_answer_is_right_to_the_digits_shown():
     target, _ = on_the_cliff("q-learning", (-1.23449, -2, -6, -8)).solution.answers  # shown as -1.234
     assert labels(target, -2.1106, -2.111) == ["right", "right"]
