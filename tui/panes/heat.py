@@ -31,7 +31,7 @@ class Heat:
         # Round limits seldom move, and each move repaints every cell.
         unit = 2.0 ** math.floor(math.log2((high - low) / 4))
         self.low, self.high = math.floor(low / unit) * unit, math.ceil(high / unit) * unit
-        self._far_below = self.low - 4 * max(self.high - self.low, abs(self.low), 1)
+        self._far_below = self.low - (1.5 if deep else 4) * max(self.high - self.low, abs(self.low), 1)
         self._scale = (HEAT_LEVELS - 1) / (self.high - self.low)
 
     def ink(self, value: float) -> str:

@@ -12,6 +12,7 @@ from qtui.envs.world import Bools, Event, Floats, Layout, World
 from qtui.tui.drawing.chart_image import picture
 from qtui.tui.drawing.numbers import short
 from qtui.tui.panes.heat import Heat
+from qtui.tui.panes.world.terrain import terrain_at
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -20,8 +21,7 @@ _WIDEST, _TALLEST, _LARGEST_CELL = 11.0, 8.0, 1.1  # inches
 _SMALLEST_FOR_NUMBERS, _SMALLEST_FOR_ARROWS = 0.4, 0.12  # inches
 _LISTED_STATES = 40
 _TEXT, _ROUTE = "#22262e", "#d55e00"
-_TERRAIN = {"G": "#8fd9b0", "H": "#3d2a30", "C": "#c9655f", "#": "#7d8594"}
-_OTHER_END = "#d0d4db"
+_GROUNDS = {"goal": "#8fd9b0", "hole": "#3d2a30", "cliff": "#c9655f", "wall": "#7d8594", "end": "#d0d4db"}
 
 
 def save_world_picture(
@@ -93,8 +93,9 @@ def _draw_terrain(axes: "Axes", world: World, layout: Layout, layer: int, points
     letters = {marker[:2]: marker.letter for marker in layout.markers[layer]} if layout.markers else {}
     for (row, column), state in np.ndenumerate(states):
         letter = letters.get((row, column), layout.cells[row][column])
-        if not world.acts[state]:
-            colours[row, column] = to_rgba(_TERRAIN.get(letter, _OTHER_END))
+        ground = terrain_at(world, layout, row, column, state).ground
+        if ground != "floor":  # an exit's colour is faint, since its value is written on it
+            colours[row, column] = to_rgba(_GROUNDS[ground], 0.45 if world.acts[state] else 1)
         if letter in "F#C" or points < 72 * _SMALLEST_FOR_ARROWS:
             continue
         text = f"{layout.rewards[letter]:+g}" if letter in layout.rewards and letter != "S" else letter
@@ -102,7 +103,13 @@ def _draw_terrain(axes: "Axes", world: World, layout: Layout, layer: int, points
             _write(axes, column - 0.44, row - 0.33, text, points / 5, weight="bold", ha="left")
         else:
             _write(
-                axes, column, row, text, points / 3, weight="bold", color="white" if letter == "H" else _TEXT
+                axes,
+                column,
+                row,
+                text,
+                points / 3,
+                weight="bold",
+                color="white" if ground == "hole" else _TEXT,
             )
     axes.imshow(colours, interpolation="nearest")
     for row, column in layout.fences:

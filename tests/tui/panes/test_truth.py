@@ -94,3 +94,9 @@ def test_f_goes_on_to_updates_in_which_the_next_action_explored():
         assert "explored" in text.split("a' = ")[1][:12]
         steps.append(theirs.step)
     assert steps == sorted(set(steps))
+
+
+def test_a_screen_with_no_room_for_the_maps_says_how_to_see_them():
+    assert "map: tab, then z" in str(drawn(look_at(duel(), ViewState(view="map")), (80, 24)))
+    zoomed = ViewState(view="map", pane="table", zoomed=True)
+    assert str(drawn(look_at(duel(), zoomed), (80, 24))).count(" map ") == 2

@@ -24,6 +24,8 @@ _EVENTS = {
     Event.CLIFF: ("fell off the cliff", "bad"),
 }
 
+_TOO_NARROW_FOR_TABLES = 50  # two worlds of this width fill the screen
+
 
 def draw_world(canvas: Canvas, context: DrawContext, side: Side, sheet: Sheet) -> None:
     index, split = context.index_of(side), len(context.sides) > 1
@@ -38,6 +40,8 @@ def draw_world(canvas: Canvas, context: DrawContext, side: Side, sheet: Sheet) -
         port, route = draw_grid(inside, context, side, sheet, layout, f"world {index}")
         task = layout.captions[port.layer] if layout.captions else ""
         view = "" if sheet.view in ("values", "map") else sheet.title
+        if sheet.view == "map" and split and canvas.width < _TOO_NARROW_FOR_TABLES:
+            view = "map: tab, then z"
         captions = [
             (view, "accent bold"),
             (port.extent, "muted"),
@@ -51,6 +55,8 @@ def draw_world(canvas: Canvas, context: DrawContext, side: Side, sheet: Sheet) -
         captions = [*captions, *draw_diagram(inside, context, side, sheet)]
     elif context.world.is_graph:
         view = "" if sheet.view == "values" else sheet.title
+        if sheet.view == "map" and split and canvas.width < _TOO_NARROW_FOR_TABLES:
+            view = "map: tab, then z"
         captions = [(view, "accent bold"), (draw_mdp(inside, context, side, sheet), "muted"), *captions]
     else:
         draw_card(inside, context, side)
