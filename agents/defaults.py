@@ -84,7 +84,7 @@ _SLIPPERY_CLIFF = Defaults(_ANNEALED | {"gamma": 0.99, "epsilon": 0.3}, 20_000, 
 _MAZE = Defaults({"alpha": 0.5, "gamma": 0.95, "epsilon": 0.5}, 5_000)
 _FOUR_BY_THREE = Defaults(_ANNEALED | {"gamma": 1.0}, 20_000, suit_all=True)
 _BIAS = Defaults({"alpha": 0.1, "gamma": 1.0}, 300, suit_all=True)
-_BLACKJACK = Defaults(_alpha(0.02, 0.0005) | _epsilon(1.0, 0.05) | {"gamma": 1.0}, 5_000_000, suit_all=True)
+_BLACKJACK = Defaults(_alpha(0.03, 0.002) | _epsilon(1.0, 0.05) | {"gamma": 1.0}, 1_000_000, suit_all=True)
 _LIVE_BLACKJACK = Defaults(_ANNEALED | {"gamma": 1.0}, 50_000, suit_all=True)
 _BINNED = Defaults(_alpha(0.3, 0.03) | _epsilon(0.3, 0.0) | {"gamma": 0.99}, 5_000, suit_all=True)
 # A step costs 1 in the valley, so values that start at 0 already make the car try everything.

@@ -214,9 +214,9 @@ PRESETS = {
     "blackjack-chart": Preset(
         "blackjack",
         5_000_000,
-        _falling(alpha=(0.02, 0.0005), epsilon=(1, 0.05), gamma=1),
-        "The chart of when to hit settles beside the optimal one. The last cells to agree are close "
-        "calls such as 12 against a 4, where the choice is worth under 0.01.",
+        {"alpha_decay": "visits", "alpha_floor": 0, "gamma": 1, "epsilon": 1},
+        "Every move is random, yet the chart of when to hit settles on the optimal one. The last squares "
+        "to agree are close calls, such as 12 against a 4.",
         chapter=Chapter.MONTE_CARLO,
     ),
     "car-swing": Preset(

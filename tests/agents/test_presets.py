@@ -5,6 +5,7 @@ import re
 import numpy as np
 import pytest
 
+from qtui.agents.debugging.trial import try_greedy
 from qtui.agents.exact.policies import assess
 from qtui.agents.exact.solver import solve
 from qtui.agents.presets import PRESETS
@@ -173,6 +174,28 @@ def test_maze_q_lambda():
         assert not (strayed and frame.explanation.marks)
         cuts += strayed
     assert cuts
+
+
+def test_blackjack_chart():
+    for run in runs("blackjack-chart", 2):
+        best = solve(run.world, 1.0).q
+        lost = best.max(axis=1) - best[np.arange(len(best)), run.q.argmax(axis=1)]
+        assert (np.count_nonzero(lost) <= 3, lost.max() < 0.01) == (True, True)
+    assert np.ptp(best[run.world.state_names.index("12 v 4")]) < 0.01
+
+
+def test_blackjacks_defaults_come_near_the_best():
+    for run in trained(3, "blackjack"):
+        assert greedy(run).mean_return > -0.046
+
+
+def test_car_swing_is_the_default_and_learns_to_push_the_way_it_moves():
+    assert new_run(preset="car-swing").settings == new_run("mountaincar").settings
+    assert new_run(preset="pole-balance").settings == new_run("cartpole").settings
+    (run,) = runs("car-swing", 1)
+    result = try_greedy(run.world, run.q, run.settings)
+    assert -175 < result.mean_return < -120
+    assert np.mean([(move.action - 1) * move.observation[1] for move in result.path]) > 0.005
 
 
 def test_blackjack_monte_carlo():

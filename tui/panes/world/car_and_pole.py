@@ -67,7 +67,7 @@ def draw_pole(canvas: Canvas, seen: Sequence[float], push: int) -> None:
     canvas.paste(0, 0, _track(canvas.width, canvas.height, size))
     top = 2 * canvas.height - 2 - len(cart)
     length = top * 0.85 * math.cos(angle)
-    thickness = 1 + size // 2
+    thickness = (1.25, 2, 2.5)[size]
 
     def colour_at(column: int, y: int) -> str:
         away = abs(column - x - (top - y - 0.5) * math.tan(angle))
