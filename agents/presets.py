@@ -231,7 +231,7 @@ PRESETS = {
         "cartpole",
         7_000,
         _falling(alpha=(0.3, 0.03), epsilon=(0.3, 0), gamma=0.99, initial_q=100),
-        "Values start at 100, the worth of never falling, and sink at the map's edges. The arrows split "
+        "Values start at 100, the worth of never falling, and sink in two corners. The arrows split "
         "along a diagonal, to push the cart under the pole.",
         chapter=Chapter.APPROXIMATION,
     ),
