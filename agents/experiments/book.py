@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from qtui.agents.experiments.charts import MOST_LINES, Chart, curve_chart, sweep_lines
-from qtui.agents.experiments.results import FINAL, MEASURED, Results, stretches
+from qtui.agents.experiments.charts import MOST_LINES, Chart, curve_chart, sweep_lines, usual_charts
+from qtui.agents.experiments.results import FINAL, Results, stretches
 from qtui.agents.loop.episode_stats import STEPS
 
 Charting = Callable[[Sequence[Results], int], list[Chart]]  # from each plan's results, with so many points
@@ -72,9 +72,7 @@ def _steps_after_the_first(parts: Sequence[Results], points: int) -> list[Chart]
 
 
 def measured_chart(parts: Sequence[Results], points: int) -> list[Chart]:
-    chart = curve_chart(parts[0], points, MEASURED)
-    top = max((float(np.nanmax(line.y + np.nan_to_num(line.margin))) for line in chart.lines), default=0.0)
-    return [replace(chart, y_range=(0, 1.05 * top) if top > 0 else None)]
+    return usual_charts(parts, points)[:1]
 
 
 def _changing_maze(title: str, world: str, steps: int, **settings: Any) -> Figure:

@@ -125,6 +125,13 @@ def _past_the_start(chart: Chart) -> Chart:
     return replace(chart, y_range=(low - span / 20, high + span / 20), note=note)
 
 
+def _from_zero(chart: Chart) -> Chart:
+    """The chart with its scale starting at 0, unless a line goes below that."""
+    heights = np.concatenate([[0.0], *(line.y + np.nan_to_num(line.margin) for line in chart.lines)])
+    fits = all((line.y >= 0).all() for line in chart.lines) and 0 < heights.max() < np.inf
+    return replace(chart, y_range=(0, 1.05 * float(heights.max()))) if fits else chart
+
+
 def sweep_lines(results: Results, setting: str, score: int) -> list[ChartLine]:
     """A line for each combination of the other settings."""
     plan = results.plan
@@ -175,7 +182,7 @@ def usual_charts(parts: Sequence[Results], points: int) -> list[Chart]:
     if sweeps and len(results.plan.variants) > MOST_LINES:
         return sweeps
     if results.plan.measured:
-        return [curve_chart(results, points, MEASURED), *sweeps]
+        return [_from_zero(curve_chart(results, points, MEASURED)), *sweeps]
     # Coarse in a picture too: single episodes are so noisy that the lines would hide each other.
     curves = curve_chart(results, min(points, COARSE), STEPS if returns_are_flat(results) else RETURN)
     return [_past_the_start(curves), *sweeps]

@@ -62,7 +62,8 @@ def draw_history(canvas: Canvas, context: DrawContext) -> None:
 
     def runs_of(row: int) -> list[TextRun]:
         write = writes[row]
-        own = (write["state"], write["action"]) == context.cell and write["new"] == write["watched"]
+        same_action = context.frame.v is not None or write["action"] == context.cell[1]
+        own = write["state"] == context.cell[0] and same_action and write["new"] == write["watched"]
         cause = f"target {number(write['target'])}" if own else f"at state {write['state']}"
         if own and math.isnan(write["target"]):
             cause = f"reward {number(write['reward'])}"
