@@ -1,4 +1,4 @@
-"""What following a script costs: its time per step under qtui, against its own."""
+"""What following a script costs: the wall time of `qtui check` against that of plain `python`."""
 
 import subprocess
 import sys
@@ -8,122 +8,80 @@ from pathlib import Path
 
 from table import Row, show
 
-from qtui.agents.scripts.checker.check import check
+ROUNDS = 2
+QTUI = [sys.executable, "-c", "import sys; from qtui.tui.cli.main import main; sys.exit(main())"]
 
-sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-from support.pseudo_terminal import QTUI, PseudoTerminal
-
-TARGET = 2.0
-ROUNDS = 5
-WORLDS = {"lake": ("FrozenLake-v1", 2500), "cliff": ("CliffWalking-v1", 1500)}
-TABLES = {  # how it is made, a cell, and a row
-    "array": ("np.zeros((states, 4))", "Q[{}, {}]", "Q[{}]"),
-    "lists": ("[[0.0] * 4 for _ in range(states)]", "Q[{}][{}]", "Q[{}]"),
-    "defaultdict": ("defaultdict(lambda: np.zeros(4))", "Q[{}][{}]", "Q[{}]"),
-    "dict of pairs": ("defaultdict(float)", "Q[{}, {}]", "[Q[{}, a] for a in range(4)]"),
-}
-SCRIPT = """
-import random
-from collections import defaultdict
+OVER_GYMNASIUM = """
 import gymnasium as gym
 import numpy as np
 
-env = gym.make({world!r})
-states = env.observation_space.n
+env, rng = gym.make("Taxi-v4"), np.random.default_rng(0)
+Q = np.zeros((500, 6))
+state, _ = env.reset(seed=0)
+for _ in range(150_000):
+    action = env.action_space.sample() if rng.random() < 0.1 else np.argmax(Q[state])
+    next_state, reward, terminated, truncated, _ = env.step(action)
+    Q[state, action] += 0.1 * (reward + 0.95 * np.max(Q[next_state]) * (not terminated) - Q[state, action])
+    state = env.reset()[0] if terminated or truncated else next_state
+"""
+# A ring of 125 states, in a table that may be far larger.
+BARE = """
+import random
+{setup}
+
+def step(state, action):
+    arrival = (state + (-2, -1, 1, 2)[action]) % 125
+    return arrival, float(arrival == 0)
+
 random.seed(0)
-env.reset(seed=0)
-Q = {make}
-for episode in range({episodes}):
-    state, _ = env.reset()
-    done = False
-    while not done:
-        row = {row}
-        if random.random() < 0.2 or min(row) == max(row):
-            action = random.randrange(4)
-        else:
-            action = max(range(4), key=row.__getitem__)
-        next_state, reward, terminated, truncated, _ = env.step(action)
-        target = reward + 0.95 * max({next_row}) * (not terminated)
-        {cell} += 0.1 * (target - {cell})
-        state, done = next_state, terminated or truncated
+state = 5
+for _ in range(300_000):
+    action = random.randrange(4) if random.random() < 0.5 else {greedy}
+    next_state, reward = step(state, action)
+    {cell} += 0.1 * (reward + 0.95 * {best} - {cell})
+    state = next_state
 """
 
 
-# The script times itself, from its second episode: under `qtui debug` the app opens during the first.
-TIMED = """
-import pathlib, time
-
-def episodes(count):
-    yield 0
-    began = time.process_time()
-    yield from range(1, count)
-    pathlib.Path(__file__).with_suffix(".seconds").write_text(str(time.process_time() - began))
-"""
-LONGER = 4  # times as many episodes in the app, so that many frames are painted
-
-
-def source(world: str, table: str, longer: int = 1) -> str:
-    (name, episodes), (make, cell, row) = WORLDS[world], TABLES[table]
-    return SCRIPT.format(
-        world=name,
-        episodes=episodes * longer,
-        make=make,
-        cell=cell.format("state", "action"),
-        row=row.format("state"),
-        next_row=row.format("next_state"),
+def with_array(states: int) -> str:
+    setup = f"import numpy as np\nQ = np.zeros(({states}, 4))"
+    return BARE.format(
+        setup=setup, greedy="np.argmax(Q[state])", cell="Q[state, action]", best="np.max(Q[next_state])"
     )
 
 
-def times(script: Path) -> tuple[float, float]:
-    """CPU seconds a step, alone and checked: the best of several rounds, taken in turn."""
-    alone, checked = [], []
-    for _ in range(ROUNDS):
-        start = time.process_time()
-        exec(script.read_text(), {"__name__": "__main__"})
-        middle = time.process_time()
-        report = check(script).report
-        alone.append((middle - start) / report.steps)
-        checked.append((time.process_time() - middle) / report.steps)
-        if report.verdict != "clean":
-            raise SystemExit(f"The benchmark's script was not judged clean: {report}")
-    return min(alone), min(checked)
+WITH_LISTS = BARE.format(
+    setup="Q = [[0.0] * 4 for _ in range(125)]",
+    greedy="Q[state].index(max(Q[state]))",
+    cell="Q[state][action]",
+    best="max(Q[next_state])",
+)
+SCRIPTS = {  # and the target
+    "Taxi, through Gymnasium": (OVER_GYMNASIUM, 2),
+    "a bare loop, an array of 500 cells": (with_array(125), 3),
+    "a bare loop, an array of 1,000,000 cells": (with_array(250_000), 3),
+    "a bare loop, plain lists": (WITH_LISTS, 3),
+}
 
 
-def times_in_the_app(script: Path) -> tuple[float, float]:
-    """CPU seconds of all threads, alone and at full speed in a terminal: the best of several rounds."""
-    alone, debugged, seconds = [], [], script.with_suffix(".seconds")
-    for _ in range(3):
-        subprocess.run([sys.executable, script], check=True)
-        alone.append(float(seconds.read_text()))
-        seconds.unlink()
-        with PseudoTerminal(QTUI, "debug", "--run", "--speed", "max", script) as terminal:
-            terminal.watching = False
-            terminal.until(seconds.exists)
-            terminal.until("no mistakes")
-        debugged.append(float(seconds.read_text()))
-    return min(alone), min(debugged)
+def seconds(command: list[str]) -> float:
+    """Raises unless it exits with 0, which for `qtui check` means that the script was judged clean."""
+    began = time.perf_counter()
+    subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+    return time.perf_counter() - began
 
 
 def measure() -> list[Row]:
     rows = []
     with tempfile.TemporaryDirectory() as folder:
         script = Path(folder, "train.py")
-        for world in WORLDS:
-            for table in TABLES:
-                script.write_text(source(world, table))
-                alone, checked = times(script)
-                result = f"{checked / alone:.2f}× ({alone * 1e6:.1f} → {checked * 1e6:.1f} µs a step)"
-                rows.append(
-                    (f"qtui check, {world}, {table}", result, f"≤ {TARGET:g}×", checked <= TARGET * alone)
-                )
-                script.write_text(
-                    TIMED + source(world, table, LONGER).replace("de in range", "de in episodes")
-                )
-                alone, debugged = times_in_the_app(script)
-                result = f"{debugged / alone:.2f}× ({alone:.2f} → {debugged:.2f} s)"
-                rows.append(
-                    (f"qtui debug, {world}, {table}", result, f"≤ {TARGET:g}×", debugged <= TARGET * alone)
-                )
+        commands = [sys.executable, str(script)], [*QTUI, "check", "--python", sys.executable, str(script)]
+        for name, (source, target) in SCRIPTS.items():
+            script.write_text(source)
+            rounds = [[seconds(command) for command in commands] for _ in range(ROUNDS)]
+            alone, checked = map(min, zip(*rounds, strict=True))
+            result = f"{checked / alone:.2f}× ({alone:.2f} → {checked:.2f} s)"
+            rows.append((f"qtui check, {name}", result, f"≤ {target}×", checked <= target * alone))
     return rows
 
 

@@ -1,9 +1,8 @@
 """Following someone's own script. `Watch` and `observe` are for scripts that qtui cannot follow unaided."""
 
+import sys
 from collections.abc import Hashable
 from typing import TYPE_CHECKING, Any
-
-from qtui.agents.scripts.probe import current
 
 if TYPE_CHECKING:
     from qtui.agents.scripts.watch import Watch
@@ -21,8 +20,8 @@ def observe(
     truncated: bool = False,
 ) -> None:
     """Tell qtui of a step, after its update. `q` is the table, or a function that returns it."""
-    if current.recorder is not None:
-        current.recorder.observe(q, state, action, reward, next_state, terminated, truncated)
+    if hints := sys.modules.get("qtui_probe.hints"):
+        hints.observe(q, state, action, reward, next_state, terminated, truncated)
 
 
 def __getattr__(name: str) -> Any:

@@ -1,15 +1,13 @@
-"""The wrapper for an environment that a script builds by hand."""
+"""The wrapper by which a script points out its table."""
 
+import sys
 from typing import Any
 
 import gymnasium
 
-from qtui.agents.scripts.probe import current
-from qtui.agents.scripts.probe.taps import tap
-
 
 class Watch(gymnasium.Wrapper[Any, Any, Any, Any]):
-    """Have qtui follow `env`. `q` is the table, or a function that returns it; without it, qtui searches."""
+    """Tell qtui of the table that is learnt in `env`. `q` is the table, or a function that returns it."""
 
     def __init__(self, env: gymnasium.Env[Any, Any], q: Any = None) -> None:
         if not isinstance(env, gymnasium.Env):
@@ -18,10 +16,8 @@ class Watch(gymnasium.Wrapper[Any, Any, Any, Any]):
                 "class, or drop Watch and call observe(...) after each update."
             )
         super().__init__(env)
-        if current.recorder is not None:
-            tap(self, current.recorder)
-            if q is not None:
-                current.recorder.finder.give(q)
+        if q is not None and (hints := sys.modules.get("qtui_probe.hints")):
+            hints.give(q)
 
     def __getattr__(self, name: str) -> Any:
         # Gymnasium's wrappers hide an environment's own attributes; adding this one must break nothing.

@@ -25,17 +25,20 @@ def lake(episodes=50, after="pass", last=""):
 CORRIDOR = """
 import numpy as np
 import pandas as pd
-from qtui.agents.scripts import observe
+
+
+def feedback(S, A):
+    S_ = max(S - 1, 0) if A == "left" else "terminal" if S == 4 else S + 1
+    return S_, int(S_ == "terminal")
+
 
 table = pd.DataFrame(np.zeros((6, 2)), columns=["left", "right"])
 for episode in range(4):
     S = 0
     for A in ["left", "right", "right", "right", "right", "right"]:
-        S_ = max(S - 1, 0) if A == "left" else "terminal" if S == 4 else S + 1
-        R = int(S_ == "terminal")
+        S_, R = feedback(S, A)
         target = R if S_ == "terminal" else R + 0.9 * table.iloc[S_, :].max()
         table.loc[S, A] += 0.1 * (target - table.loc[S, A])
-        observe(table, S, A, R, S_, S_ == "terminal")
         S = S_
 """
 

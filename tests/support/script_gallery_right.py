@@ -55,6 +55,36 @@ RIGHT = {
         USUAL,
         "Q",
     ),
+    "traces in whole arrays": Script(
+        loop(
+            "E[s, a] += 1\nQ += 0.1 * (r + 0.9 * Q[s2].max() - Q[s, a]) * E\nE *= 0.7",
+            begin="E = np.zeros((nS, nA))",
+            episodes=8,
+        ),
+        "clean",
+        ("q-lambda", 0.1, 0.9),
+        "Q",
+    ),
+    "two tables": Script(
+        loop(
+            "A, B = random.sample([Q, Q2], 2)\nA[s, a] += 0.5 * (r + 0.9 * B[s2, A[s2].argmax()] - A[s, a])",
+            "Q2 = Q.copy()",
+            "pick(Q[s] + Q2[s])",
+            episodes=10,
+        ),
+        "clean",
+        ("double-q", 0.5, 0.9),
+    ),
+    "replay alone": Script(
+        loop(
+            "memory.append((s, a, r, s2))\nx, b, g, y = random.choice(memory)\n"
+            "Q[x, b] += 0.5 * (g + 0.9 * Q[y].max() - Q[x, b])",
+            "memory = []",
+            episodes=10,
+        ),
+        "clean",
+        USUAL,
+    ),
     "a new table at every update": Script(loop("Q = Q.copy()\n" + UPDATE), "clean", USUAL),
     "a transposed table": Script(
         loop(
@@ -195,7 +225,7 @@ RIGHT = {
         "for table in (q_sarsa, q_off): episode(env, table, 0, 0, learn=False)",
         "clean",
         ("q-learning", 0.5, 1.0),
-        "q_off",
+        "table",
     ),
     "two agents in turn, over several runs": Script(
         FUNCTIONS + "for run in range(3):\n"
@@ -254,7 +284,7 @@ RIGHT = {
         """,
         "clean",
         ("q-learning", 0.01, 0.95),
-        "agent.q_values",
+        "self.q_values",
     ),
     "a corridor without an environment": Script(
         """

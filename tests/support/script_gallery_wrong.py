@@ -39,7 +39,6 @@ WRONG = {
     "no future term": Script(
         loop("Q[s, a] += 0.1 * (r - Q[s, a])", world=LAKE, episodes=900), "wrong-formula"
     ),
-    "an update thrown away": Script(loop(UPDATE.replace("+=", "=="), episodes=5), "wrong-formula"),
     "random in any row with a zero, on the cliff": Script(
         loop(choose="pick(Q[s], 0.1 if Q[s].all() else 1)", episodes=100), "random-if-any-zero", USUAL
     ),
@@ -107,58 +106,9 @@ WRONG = {
 }
 
 UNKNOWN = {
-    "traces": Script(
-        loop(
-            "E[s, a] += 1\nQ += 0.1 * (r + 0.9 * Q[s2].max() - Q[s, a]) * E\nE *= 0.7",
-            begin="E = np.zeros((nS, nA))",
-            episodes=15,
-        ),
-        "not judged",
-        table="Q",
-    ),
-    "two tables": Script(
-        loop(
-            "A, B = random.sample([Q, Q2], 2)\nA[s, a] += 0.5 * (r + 0.9 * B[s2, A[s2].argmax()] - A[s, a])",
-            "Q2 = Q.copy()",
-            "pick(Q[s] + Q2[s])",
-        ),
-        "not judged",
-    ),
+    "an update thrown away": Script(loop(UPDATE.replace("+=", "=="), episodes=5), "not judged"),
     "a frozen second table": Script(
         loop(UPDATE.replace("Q[s2]", "frozen[s2]"), begin="frozen = Q.copy()"), "not judged", table="Q"
-    ),
-    "a penalty for holes": Script(
-        loop("r = -1 if term and not r else r\n" + UPDATE, world=LAKE, episodes=300), "not judged"
-    ),
-    "a penalty for each step": Script(loop("r -= 0.01\n" + UPDATE, world=LAKE, episodes=300), "not judged"),
-    "a bonus at the goal": Script(loop("r = 10 if term else r\n" + UPDATE), "not judged"),
-    "clipped rewards": Script(loop("r = max(r, -10)\n" + UPDATE), "not judged"),
-    "replay": Script(
-        loop(
-            "memory.append((s, a, r, s2))\nx, b, g, y = random.choice(memory)\n"
-            "Q[x, b] += 0.5 * (g + 0.9 * Q[y].max() - Q[x, b])",
-            "memory = []",
-            episodes=10,
-        ),
-        "not judged",
-    ),
-    "two-step returns": Script(
-        loop(
-            "if held: Q[held[:2]] += 0.5 * (held[2] + 0.9 * r + 0.81 * Q[s2].max() - Q[held[:2]])\n"
-            "held = s, a, r",
-            begin="held = None",
-        ),
-        "not judged",
-    ),
-    "Monte Carlo": Script(
-        loop(
-            "path.append((s, a, r))",
-            begin="path = []",
-            world=LAKE,
-            episodes=600,
-            end="G = 0\nfor x, b, g in path[::-1]:\n    G = g + 0.9 * G\n    Q[x, b] += 0.1 * (G - Q[x, b])",
-        ),
-        "not judged",
     ),
     "evaluation alone": Script(loop("pass", table="np.random.rand(nS, nA)", episodes=5), "not judged"),
     "a goal's reward doubled, with γ = 1": Script(

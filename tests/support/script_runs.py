@@ -1,9 +1,11 @@
 """Running a script that is given as text."""
 
 import textwrap
+from contextlib import closing
 
 from qtui.agents.scripts.checker.check import check
-from qtui.agents.scripts.probe.follower import Follower
+from qtui.agents.scripts.following.follower import Follower
+from qtui.agents.scripts.following.steps import Steps
 
 
 def written(folder, text, name="train.py"):
@@ -24,12 +26,24 @@ def kinds(report):
 class Followed:
     """A script's steps, what it printed, and how it ended."""
 
-    def __init__(self, folder, text, arguments=(), every=None, **options):
+    def __init__(self, folder, text, arguments=(), name="train.py", **options):
         self.batches, printed = [], []
-        self.follower = Follower(
-            written(folder, text), arguments, self.batches.append, output=printed.append, **options
-        )
-        self.follower.every = every or self.follower.every
-        self.ending = self.follower.run()
-        self.printed = "".join(printed)
-        self.steps = [batch.step(position) for batch in self.batches for position in range(len(batch))]
+        path = written(folder, text, name)
+        follower = Follower(path, arguments, output=lambda text, _: printed.append(text), **options)
+        with closing(follower):
+            while not follower.ending:
+                self.batches += [news for news in follower.listen(60) if isinstance(news, Steps)]
+                if follower.asking:
+                    follower.answer("")
+        self.ending, self.notes, self.printed = follower.ending, follower.known.notes, "".join(printed)
+
+    def moves(self, run=None):
+        """Each step's state, action, reward, next state and new value, in the script's own keys."""
+        return [
+            (keys.label(s), keys.actions[a], r, keys.label(s2), new)
+            for steps in self.batches
+            if (keys := steps.run.keys) and run in (None, steps.run.number)
+            for s, a, r, s2, new in zip(
+                steps.state, steps.action, steps.reward, steps.next_state, steps.new, strict=True
+            )
+        ]

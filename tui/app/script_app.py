@@ -1,11 +1,7 @@
 """The app on someone's own script."""
 
-import sys
 from typing import Any
 
-from textual import events
-
-from qtui.agents.scripts.probe.surroundings import Sink
 from qtui.tui.app.app import QtuiApp
 from qtui.tui.commands.catalog import GROUPS
 from qtui.tui.debugger.script_debugger import ScriptDebugger
@@ -42,23 +38,12 @@ class ScriptScreen(MainScreen):
 
 
 class ScriptApp(QtuiApp):
-    """The app for `qtui debug`. What the script prints goes to the Output tab."""
+    """The app for `qtui debug`."""
 
     def __init__(self, debugger: ScriptDebugger, *arguments: Any, **options: Any) -> None:
         super().__init__(*arguments, **options)
-        self._debugger, self._write = debugger, debugger.script.execution.write
-        self.begin_capture_print(self)
-        if sys.__stderr__:  # or a crash of the app would be written to the Output tab
-            self.error_console.file = sys.__stderr__
+        self._debugger = debugger
 
     def get_default_screen(self) -> MainScreen:
         self.main = ScriptScreen(self._source, self._debugger)
         return self.main
-
-    def on_mount(self) -> None:
-        """Textual has just taken the streams from the script, and puts them back on the way out."""
-        sys.stdout = sys.stderr = Sink(self._write)
-
-    def on_print(self, event: events.Print) -> None:
-        """What the script printed in between."""
-        self._write(event.text)

@@ -1,7 +1,6 @@
 """`qtui debug`: someone's own script in the app."""
 
-import sys
-from contextlib import closing, redirect_stderr, redirect_stdout
+from contextlib import closing
 from pathlib import Path
 
 import click
@@ -27,6 +26,7 @@ def command(
     script: Path,
     arguments: tuple[str, ...],
     q: str | None,
+    python: str | None,
     running: bool,
     speed: str,
     conditions: tuple[str, ...],
@@ -41,13 +41,8 @@ def command(
     steps_a_second, intent = parse_speed(speed), intent_from(**stated)
     if script.is_file():  # else there is a better message to come
         need_terminal("qtui debug needs a terminal. Without one, use `qtui check`.")
-    abilities = detect_abilities(ascii_only=ascii_only)  # while the streams are still qtui's
-    # The script and Textual both replace the streams, and neither need be the last to put them back.
-    with (
-        redirect_stdout(sys.stdout),
-        redirect_stderr(sys.stderr),
-        closing(ScriptRun(script, arguments, q=q, intent=intent)) as run,
-    ):
+    abilities = detect_abilities(ascii_only=ascii_only)
+    with closing(ScriptRun(script, arguments, q=q, python=python, intent=intent)) as run:
         run.listen(_PATIENCE)
         if run.ending and not run.log.segments:
             raise InputError(_why_no_step(run))
@@ -73,5 +68,5 @@ def _why_no_step(run: ScriptRun) -> str:
     assert run.ending
     message, traceback = run.ending.message, run.ending.traceback
     plain = "ModuleNotFoundError" in traceback or not traceback.startswith("Traceback")
-    lines = [line.text for line in run.execution.transcript.lines() if not (plain and line.traceback)]
-    return "\n".join([message or run.execution.follower.why_no_table(), *lines[-_LAST_LINES:]])
+    lines = [line.text for line in run.transcript.lines() if not (plain and line.traceback)]
+    return "\n".join([message or run.follower.why_no_table(), *lines[-_LAST_LINES:]])

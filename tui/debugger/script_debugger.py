@@ -10,7 +10,7 @@ from qtui.tui.debugger.scene import TIME_LAPSE, Activity, Notice, Scene
 
 _LISTEN_EVERY = 0.1  # seconds
 _FLAT_OUT = 100_000  # steps a second, which few scripts reach
-_FRAME_AT_FULL_SPEED = 0.25  # seconds; painting takes Python's lock from the script
+_FRAME_AT_FULL_SPEED = 0.25  # seconds; painting takes Python's lock from the recording
 
 
 class ScriptDebugger(Debugger):
@@ -33,12 +33,12 @@ class ScriptDebugger(Debugger):
     def during_job(self, shown: Scene) -> Scene:
         """What a slow script prints says what it is busy with."""
         assert shown.script
-        account = replace(shown.script, output=self.script.execution.transcript.lines())
+        account = replace(shown.script, output=self.script.transcript.lines())
         return replace(shown, script=account)
 
     def wait(self) -> float | None:
         wait = super().wait()
-        return _LISTEN_EVERY if wait is None and self.script.execution.under_way else wait
+        return _LISTEN_EVERY if wait is None and self.script.awaited else wait
 
     def work(self) -> None:
         script = self.script
@@ -55,8 +55,8 @@ class ScriptDebugger(Debugger):
         # Paused, while the script is still on its way to a step that was asked for.
         at_front = script.step == script.log.end > 0 and not self.inside
         script.listen(0)
-        if at_front:
-            script.go_to(script.log.end)
+        if at_front and script.log.end > script.step:
+            script.go_to(script.step + 1)
 
     def answer(self, text: str) -> None:
         self.script.answer(text)

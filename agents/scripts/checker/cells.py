@@ -21,7 +21,7 @@ def wrong_cell(s: Samples) -> Finding | None:
     start = s.state[begins][s.nth_episode]
     own_state, own_action = s.stray_state == s.state, s.stray_action == s.action
     next_state, next_action = s.stray_state == s.next_state, s.last | (s.stray_action == s.next_action)
-    one = (s.strays == 1) & ~s.changed
+    one = (s.strays == 1) & ~s.wrote
     stale = "The state is never advanced: every update goes to the row of "
     patterns = {
         stale + "the episode's first state.": one & own_action & ((s.stray_state == start) | _resumed(s)),
@@ -48,9 +48,11 @@ def wrong_cell(s: Samples) -> Finding | None:
         "The update goes to the state's whole row: the action is missing from the index.": (
             own_state & (s.strays == s.row.shape[1] - 1) & (s.row.shape[1] > 2 or s.changed)
         ),
-        ONE_ROW: (own_action & (s.strays > 1) & (s.stray_new == s.new) & (s.row == s.next_row).all(axis=1)),
         "The state is not taken from reset: an episode's first update goes to where the last one ended.": (
             one & own_action & np.roll(s.last, 1) & (s.stray_state == np.roll(s.next_state, 1))
+        ),
+        "An episode's first update goes to the row of a state that the agent has already left.": (
+            one & own_action & np.roll(s.last, 1)
         ),
     }
     message = next((message for message, fits in patterns.items() if fits[stray].all()), None)
@@ -66,8 +68,18 @@ def wrong_cell(s: Samples) -> Finding | None:
         Arithmetic(
             other, another, f"Q({other},{another}), which was {s.stray_old[i]:.6g}", "", float(s.stray_new[i])
         ),
-        own_mend=ROWS_MEND if message == ONE_ROW else "",
     )
+
+
+def one_row(s: Samples) -> Finding | None:
+    """For a table whose rows the probe saw to be one list."""
+    if not s.changed.any():
+        return None
+    i = int(s.changed.argmax())
+    state, action, other = int(s.state[i]), int(s.action[i]), int(s.state[i] == 0)
+    expected = Arithmetic(state, action, f"an update of Q({state},{action}) alone, to", "", float(s.new[i]))
+    actual = Arithmetic(other, action, f"Q({other},{action}) too", "", float(s.new[i]))
+    return Finding("wrong-cell", int(s.step[i]), ONE_ROW, expected, actual, own_mend=ROWS_MEND)
 
 
 def _resumed(s: Samples) -> Bools:

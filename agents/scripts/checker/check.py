@@ -1,27 +1,31 @@
 """Checking a script from start to end, within limits."""
 
-import threading
 from collections.abc import Callable, Sequence
-from concurrent.futures import Future, wait
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
+from time import monotonic
 from typing import NamedTuple
 
+from qtui.agents.progress import Progress, carry_on
 from qtui.agents.scripts.checker.checker import Checker
-from qtui.agents.scripts.checker.findings import Intent, Report
-from qtui.agents.scripts.probe.follower import Ending, Follower
-from qtui.agents.scripts.probe.recorder import Stop
-from qtui.agents.scripts.probe.steps import Steps
+from qtui.agents.scripts.checker.findings import Intent
+from qtui.agents.scripts.checker.report import Report
+from qtui.agents.scripts.following.follower import Ending, Follower
+from qtui.agents.scripts.following.steps import Steps
+from qtui.envs.errors import InputError
 
 STEPS = 500_000
 SECONDS = 60.0
-GRACE = 2.0  # seconds for a stopped script to unwind, before it is left behind
+_LOOK_EVERY = 0.1  # seconds, at `progress`
 
 
 class Checked(NamedTuple):
+    """A script's report, how it ended, and the Python that ran it."""
+
     report: Report
     ending: Ending
-    table: str  # the script's name for it
+    python: str
 
     @property
     def status(self) -> int:
@@ -33,51 +37,38 @@ def check(
     arguments: Sequence[str] = (),
     *,
     q: str | None = None,
+    python: str | None = None,
     intent: Intent | None = None,
     steps: int = STEPS,
     seconds: float = SECONDS,
     output: Callable[[str], None] = lambda text: None,
-    answer: Callable[[], str] = lambda: "",
+    answer: Callable[[], str | None] = lambda: "",
+    progress: Progress = carry_on,
 ) -> Checked:
-    checker, feeding = Checker(intent), threading.Lock()
-    limits: list[str] = []
-
-    def feed(batch: Steps) -> None:
-        with feeding:
-            checker.feed(batch)
-        follower.every = steps - follower.recorder.steps
-        if follower.every <= 0:
-            limits.append(f"The script was stopped at the limit of {steps:,} steps (--steps).")
-            raise Stop
-
-    follower = Follower(path, arguments, feed, q=q, output=output, answer=answer)
-    follower.every = steps
-    running = _in_background(follower.run)
-    if not wait([running], seconds).done:
-        limits.append(f"The script was stopped at the limit of {seconds:g} seconds (--timeout).")
-        follower.stop()
-        if not wait([running], GRACE).done:
-            follower.abandon()
-    ending = running.result() if running.done() else Ending("stopped")
-    with feeding:
-        report = checker.report(final=True, problem=follower.why_no_table())
-    doubts = report.not_judged
-    if ending.how == "crashed":
-        doubts = (ending.message, *(doubts if report.steps else ()))
-    leader = follower.recorder.finder.leader
-    report = replace(report, not_judged=doubts, notes=(*follower.notes, *limits[:1], *report.notes))
-    return Checked(report, ending, leader.name if leader else "")
-
-
-def _in_background(work: Callable[[], Ending]) -> Future[Ending]:
-    """In a daemon thread, unlike an executor's: a script that will not stop must not keep qtui alive."""
-    future: Future[Ending] = Future()
-
-    def run() -> None:
-        try:
-            future.set_result(work())
-        except BaseException as error:
-            future.set_exception(error)
-
-    threading.Thread(target=run, name="script", daemon=True).start()
-    return future
+    """`answer` gives the next line of input: empty at its end, and None if it has yet to come."""
+    deadline, limit = monotonic() + seconds, ""
+    with closing(
+        Follower(path, arguments, q=q, python=python, output=lambda text, _: output(text))
+    ) as follower:
+        checker = Checker(follower, intent)
+        while follower.ending is None:
+            progress()
+            if follower.asking and (line := answer()) is not None:
+                follower.answer(line)
+            if follower.steps >= steps or follower.idle_steps >= 4 * steps:
+                limit = f"The script was stopped at the limit of {steps:,} steps (--steps)."
+            elif monotonic() >= deadline:
+                limit = f"The script was stopped at the limit of {seconds:g} seconds (--timeout)."
+            for news in (
+                follower.stop() if limit else follower.listen(min(_LOOK_EVERY, deadline - monotonic()))
+            ):
+                if not isinstance(news, Steps):
+                    checker.feed(news)
+                elif news.step[0] <= steps:
+                    checker.feed(news[: steps - news.step[0] + 1])
+        report = checker.report()
+    if q and not report.runs and follower.ending.how == "finished":
+        raise InputError(follower.why_no_table())
+    return Checked(
+        replace(report, remarks=(*report.remarks, *filter(None, [limit]))), follower.ending, follower.python
+    )

@@ -5,79 +5,94 @@ from dataclasses import replace
 
 import numpy as np
 
-from qtui.agents.loop.records import NONE
-from qtui.agents.scripts.checker.findings import Intent, Learning, Report
-from qtui.agents.scripts.checker.ledger import Ledger, Table
-from qtui.agents.scripts.checker.samples import Sampler, Samples, joined
-from qtui.agents.scripts.probe.steps import Steps
-from qtui.envs.world import Floats
+from qtui.agents.scripts.checker.findings import Intent
+from qtui.agents.scripts.checker.outlook import Outlook
+from qtui.agents.scripts.checker.report import Report, RunReport
+from qtui.agents.scripts.checker.run import RunJudge, SharedSites
+from qtui.agents.scripts.checker.updates.fitting import Fit
+from qtui.agents.scripts.following.follower import Follower, RunOver
+from qtui.agents.scripts.following.steps import Steps
 
-WINDOW = 6000  # steps judged together
+MOST_RUNS = 200  # whose reports are kept
+MOST_SOLVED = 6  # the latest runs, whose policies are set beside the best
+ENOUGH_WIPES = 8
 
 
 class Checker:
-    def __init__(self, intent: Intent | None = None) -> None:
-        self._sampler = Sampler()
-        self._ledger = Ledger(intent or Intent())
-        self._pending: dict[Table, list[Samples]] = {}  # some scripts train several agents in turn
-        self._left: dict[Table, Floats] = {}  # each table, as it was last seen
-        self._table: Table | None = None
-        self._steps = 0
+    """Judges each run of the script that `follower` follows."""
 
-    def feed(self, steps: Steps) -> None:
-        self._steps += len(steps)
-        if not steps.table_name:
-            return
-        table = Table(steps.table_name, steps.before.shape[2], steps.integer)
+    def __init__(self, follower: Follower, intent: Intent | None = None) -> None:
+        self._follower, self._intent = follower, intent or Intent()
+        self._sites = SharedSites()
+        self._open: dict[int, RunJudge] = {}
+        self._closed: list[RunReport] = []
+        self._outlooks: dict[int, Outlook] = {}
+        self._fit: Fit | None = None  # the latest run's, if it was right
+        self._runs = 0
+        self._wiped = self._kept = 0  # runs that lasted one episode, and episodes that had a predecessor
+        self._first_wipe: RunReport | None = None
+
+    def feed(self, news: Steps | RunOver) -> None:
+        if len(self._sites) < len(self._follower.known.sites):
+            self._sites.update(self._follower.known.sites)
         with np.errstate(all="ignore"):
-            pending = self._pending.pop(table, [])
-            returned = table != self._table and table in self._left
-            if returned and not np.array_equal(self._left[table], steps.before[0], equal_nan=True):
-                pending = _digest(self._ledger, table, pending, everything=True)
-                self._ledger.end_run(table)
-            pending.append(self._sampler.sample(steps))
-            if len(pending) > 64:
-                pending = [joined(pending)]
-            if sum(map(len, pending)) >= WINDOW:
-                pending = _digest(self._ledger, table, pending, everything=False)
-        self._pending[table], self._left[table], self._table = pending, steps.following[-1].copy(), table
+            if isinstance(news, RunOver):
+                if judge := self._open.pop(news.run.number, None):
+                    self._close(judge)
+                return
+            if news.run.number not in self._open:
+                self._runs += 1
+                self._open[news.run.number] = RunJudge(news.run, self._intent, self._sites, self._fit)
+            self._open[news.run.number].add(news)
 
-    def report(self, *, final: bool = False, problem: str = "") -> Report:
-        """What the steps so far show; it takes milliseconds, so ask once a frame rather than once a step.
+    def _close(self, judge: RunJudge) -> None:
+        # A run that a limit or a quit cut short might still have found its reward.
+        ending = self._follower.ending
+        report = judge.close(final=not ending or ending.how != "stopped" or judge.steps > 20_000)
+        self._fit = judge.one_step.fit if report.verdict == "clean" else self._fit
+        self._kept += judge.episodes - 1
+        if judge.episodes == 1 and judge.run.keys.indexing.by_call and not judge.run.of_states:
+            self._wiped += 1
+            message = "The table is made anew for every episode, so nothing that is learnt is kept."
+            wipe = (judge.finding_at_end("table-reset", message),)
+            self._first_wipe = self._first_wipe or replace(report, findings=wipe, not_judged=())
+        self._closed.append(report)
+        if len(self._closed) > MOST_RUNS:
+            dull = (
+                at
+                for at, run in enumerate(self._closed[:-MOST_SOLVED])
+                if run.verdict == "clean" or run.slight
+            )
+            del self._closed[next(dull, MOST_RUNS // 2)]
+        self._outlooks[report.number] = judge.outlook
+        if len(self._outlooks) > MOST_SOLVED:
+            del self._outlooks[next(iter(self._outlooks))]
 
-        What a later step could still clear, such as never having seen a reward, waits for the `final` report.
-        A `problem`, such as not knowing which table to read, voids all findings.
-        """
-        if problem:
-            return Report(Learning(), self._steps, 0, (), (problem,), ())
+    def report(self) -> Report:
+        """What the steps so far show; it takes milliseconds, so ask once a frame rather than once a step."""
+        follower, ending = self._follower, self._follower.ending
         with np.errstate(all="ignore"):
-            ledger = copy.deepcopy(self._ledger)
-            for table, pending in self._pending.items():
-                _digest(ledger, table, pending, everything=True)
-            report = ledger.close(self._steps, final)
-        places = {site: place for place, site in self._sampler.sites.items()}
-        findings = []
-        for finding in report.findings:
-            file, line = places[ledger.site_of(finding.step)]
-            findings.append(replace(finding, file=file, line=line))
-        return replace(report, findings=tuple(findings))
+            runs = [
+                *self._closed,
+                *(copy.deepcopy(judge).close(final=False) for judge in self._open.values()),
+            ]
+            runs = sorted(runs, key=lambda run: run.number)
+            runs = [self._with_policy(run) for run in runs] if ending else runs
+        kept = self._kept + sum(judge.episodes - 1 for judge in self._open.values())
+        if (first := self._first_wipe) and self._wiped >= ENOUGH_WIPES and kept <= self._wiped / ENOUGH_WIPES:
+            runs = [first]  # a table that never outlives its episode is a mistake, and not many runs
+        problems = [ending.message] if ending and ending.message else []
+        if ending and not runs and ending.how != "crashed":
+            problems.append(follower.why_no_table())
+        remarks = list(follower.known.notes)
+        if follower.idle_steps and runs:
+            remarks.append("Some episodes updated nothing. They count as test games, and were left out.")
+        return Report(
+            tuple(runs), self._runs if len(runs) > 1 else len(runs), tuple(problems), tuple(remarks)
+        )
 
-
-def _digest(ledger: Ledger, table: Table, pending: list[Samples], everything: bool) -> list[Samples]:
-    """Judge whole episodes where possible, and return the rest."""
-    if not pending:
-        return []
-    s = joined(pending)
-    goes_on = np.diff(s.episode, append=0) == 0
-    s.next_action = np.where(goes_on, np.roll(s.action, -1), NONE)
-    if everything:
-        s.sure[-1] &= s.terminated[-1] | s.truncated[-1]  # else what comes next is not known
-        if s.strays[-1] > 1 or not (s.changed[-1] or s.terminated[-1]):
-            # The script may have stopped before its update, or tidied the table after it.
-            s.sure[-1], s.strays[-1], s.new[-1] = False, 0, s.old[-1]
-        ledger.add(table, s)
-        return []
-    ends = np.flatnonzero(~goes_on[:-1]) + 1
-    cut = ends[-1] if len(ends) and ends[-1] > len(s) / 2 else len(s) - 1
-    ledger.add(table, s[:cut])
-    return [s[cut:]]
+    def _with_policy(self, run: RunReport) -> RunReport:
+        outlook = self._outlooks.get(run.number)
+        return (
+            replace(run, policy=outlook.policy_values(run.learning, self._intent.gamma)) if outlook else run
+        )

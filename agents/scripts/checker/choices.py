@@ -20,7 +20,6 @@ CHOICE = np.dtype(
     [
         ("step", np.int64),
         ("episode", np.int64),
-        ("site", np.int32),
         ("state", np.int32),
         ("best", np.uint64),  # a bit for each best action
         ("guessed", np.bool_),
@@ -43,7 +42,6 @@ class Choices:
         self._kept = 0
         self._batches = 0
         self._tried: dict[int, int] = {}  # by state: a bit for each action
-        self.guesses_hold = False  # the updates bear out the guess at a dict's missing entries
 
     def add(self, s: Samples) -> None:
         actions = s.row.shape[1]
@@ -55,38 +53,62 @@ class Choices:
         best = across(np.maximum, s.row)
         others = across(np.add, (s.row < best[:, None]).astype(np.int64))
         part = np.empty(len(s), CHOICE)
-        part["step"], part["episode"], part["site"], part["action"] = s.step, s.episode, s.site, s.action
-        part["visits"], part["chance"] = s.state_visits, others / actions
+        part["step"], part["episode"], part["action"] = s.step, s.episode, s.action
+        others -= (actions - s.present) * (others > 0)  # missing entries were given the row's worst value
+        part["visits"], part["chance"] = s.state_visits, others / np.maximum(s.present, 1)
         part["gap"] = (best * actions - across(np.add, s.row)) / np.maximum(others, 1)
         part["first"], part["greedy"] = s.action == s.row.argmax(axis=1), at(s.row, s.action) == best
         bits = np.uint64(1) << (np.arange(actions, dtype=np.uint64) % np.uint64(64))
         part["best"] = across(np.bitwise_or, (s.row == best[:, None]) * bits)
-        part["state"], part["guessed"] = s.state, s.guessed & (others > 0)
+        part["state"], part["guessed"] = s.state, (s.present < actions) & (others > 0)
         part["zero"] = across(np.logical_or, s.row == 0)
         # Sarsa chooses before it updates, so after staying put its row has changed since the choice.
         stale = np.roll((s.changed & (s.state == s.next_state) & ~s.last), 1)
         self._parts.append(part[~stale])
         self._kept += len(part)
 
-    def at_sites(self, sites: set[int]) -> Records:
-        """Those made where the script learns or, if it has learnt nowhere, where it plays most episodes."""
+    def made(self) -> Records:
         choices = np.concatenate([np.empty(0, CHOICE), *self._parts])
-        if not sites and len(choices):
-            begins = np.unique(choices["episode"], return_index=True)[1]
-            sites = {int(np.bincount(choices["site"][begins]).argmax())}
         tried = np.zeros(max(self._tried, default=0) + 1, np.uint64)
         tried[list(self._tried)] = list(self._tried.values())
         # A best action that is never tried in its state may be one that the script forbids there.
-        allowed = (choices["best"] & tried[choices["state"]]) != 0
-        known = self.guesses_hold | ~choices["guessed"]
-        return choices.compress(allowed & known & np.isin(choices["site"], list(sites)))
+        return choices.compress((choices["best"] & tried[choices["state"]]) != 0)
+
+    def random_share(self) -> float | None:
+        """The ε that would explain the last quarter of the choices; None if too few of them can tell."""
+        choices = self.made()
+        if not len(choices):
+            return None
+        first, last = choices["step"][[0, -1]]
+        late = choices[(choices["step"] >= last - (last - first) / 4) & (choices["chance"] > 0)]
+        return min(1.0, _randomness(late)[0]) if len(late) >= 20 else None
 
 
 def while_learning(choices: Records, actions: int, epsilon: float | None, understood: bool) -> Finding | None:
     """Unless its updates are understood, a script may be greedy in something other than this table."""
-    return _random_if_any_zero(choices) or _mostly_random(
-        choices, actions, epsilon, 0.4 if understood else 0.75
+    return (
+        _ignores_table(choices, actions)
+        or _random_if_any_zero(choices)
+        or _mostly_random(choices, actions, epsilon, 0.4 if understood else 0.75)
     )
+
+
+def _ignores_table(choices: Records, actions: int) -> Finding | None:
+    """Exploring spreads over the actions. Leaving the best nearly always for one and the same does not."""
+    late = choices[len(choices) * 3 // 4 :]
+    late = late[late["chance"] > 0]
+    wandered = late[~late["greedy"]]
+    if actions < 3 or len(wandered) < max(200, len(late) / 2):
+        return None
+    counts = np.bincount(wandered["action"])
+    action = int(counts.argmax())
+    if counts[action] < 0.95 * len(wandered) or len(np.unique(wandered["state"])) < 3:
+        return None
+    message = (
+        f"The choices stop following the table: {counts[action] / len(late):.0%} of the last quarter take "
+        f"action {action} though another has a higher value. A softmax that overflows to NaN does that."
+    )
+    return Finding("ignores-table", int(wandered["step"][0]), message)
 
 
 def never_taken(choices: Records, taken: set[int], actions: int) -> Iterator[Finding]:
@@ -142,7 +164,7 @@ def _mostly_random(choices: Records, actions: int, epsilon: float | None, high: 
         ):
             message = (
                 f"About {min(level, 1):.0%} of the choices are random, where ε is {epsilon:g}: "
-                "the ε test is probably the wrong way round."
+                "the ε test may be the wrong way round."
             )
             return Finding("mostly-random", int(open_["step"][open_["greedy"].argmin()]), message)
     # Leaving argmax's action bounds randomness from above, as ties may be broken at random.
@@ -163,7 +185,7 @@ def _mostly_random(choices: Records, actions: int, epsilon: float | None, high: 
             ):
                 message = (
                     f"Randomness rises as the script learns, from about {before:.0%} of its choices to "
-                    f"{min(level, 1):.0%}: the ε test is probably the wrong way round."
+                    f"{min(level, 1):.0%}. The ε test may be the wrong way round."
                 )
                 return Finding("mostly-random", int(later["step"][wandered.argmax()]), message)
     return None
@@ -192,8 +214,8 @@ def _random_if_any_zero(choices: Records) -> Finding | None:
     if _gain(open_, open_["visits"].astype(np.float64)) < math.log(100):
         return None
     message = (
-        "The script acts at random whenever the state's row holds a zero, even if it knows a better "
-        f"action; in other rows only about {usual:.0%} of its choices are random."
+        f"About {min(level, 1):.0%} of the choices are random where the state's row holds a zero, "
+        f"and {usual:.0%} in other rows. The test for an untried state may be wrong."
     )
     return Finding("random-if-any-zero", int(open_["step"][(zero & ~open_["greedy"]).argmax()]), message)
 
@@ -221,11 +243,12 @@ def _gain(choices: Records, confidence: Floats) -> float:
 
 def _falling(bins: Ints, wandered: Bools, chance: Floats) -> Floats:
     """The ε of each choice that fits best and never rises from bin to bin: isotonic regression."""
+    from scipy.optimize import isotonic_regression
+
     bins = np.unique(bins, return_inverse=True)[1]
-    hits, possible = (np.cumsum(np.append(0, np.bincount(bins, x))) for x in (wandered, chance))
-    means = (hits[1:] - hits[:-1, None]) / (possible[1:] - possible[:-1, None])  # from a bin to a later one
-    highest = np.fmax.accumulate(means[:, ::-1], axis=1)[:, ::-1]
-    return np.asarray(np.clip(np.fmin.accumulate(highest).diagonal(), 1e-9, 1)[bins])
+    hits, possible = np.bincount(bins, wandered), np.bincount(bins, chance)
+    levels = isotonic_regression(hits / possible, weights=possible, increasing=False).x
+    return np.asarray(np.clip(levels, 1e-9, 1)[bins])
 
 
 def _randomness(choices: Records) -> tuple[float, float]:

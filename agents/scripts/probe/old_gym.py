@@ -1,116 +1,215 @@
-"""`import gym`, served by Gymnasium."""
+"""`import gym`, served by Gymnasium: the old calls, and the classes that old scripts derive from."""
 
-import ast
+from __future__ import annotations
+
 import importlib
 import sys
-from collections.abc import Callable
 from importlib.machinery import ModuleSpec
-from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from qtui.agents.scripts.probe.frames import is_users
+from .gyms import expects_four_values
 
 _SIZES = {"nS": "observation_space", "nA": "action_space"}
 
 
-class OldEnv:
-    """An environment as Gym had it: attributes show through wrappers, and `seed` is a method."""
+class OpenWrapper:
+    """A wrapper as Gym had it: every attribute of what it wraps shows through."""
 
-    def __init__(self, env: Any, four_values: bool) -> None:
-        vars(self).update(_env=env, _four_values=four_values, _seed=None)
+    def __init__(self, env: Any, *_: Any, **__: Any) -> None:
+        vars(self)["env"] = env
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("__") or name == "env":
+            raise AttributeError(name)
+        return getattr(self.env, name)
+
+    def reset(self, **options: Any) -> Any:
+        return self.observation(self.env.reset(**options))
+
+    def step(self, action: Any) -> Any:
+        state, reward, *rest = self.env.step(self.action(action))
+        return (self.observation(state), self.reward(reward), *rest)
+
+    def observation(self, value: Any) -> Any:
+        return value
+
+    action = reward = observation
+
+
+class _OldTimeLimit(OpenWrapper):
+    def __init__(self, env: Any, max_episode_steps: int) -> None:
+        super().__init__(env)
+        self._max_episode_steps, self._elapsed_steps = max_episode_steps, 0
+
+    def reset(self, **options: Any) -> Any:
+        self._elapsed_steps = 0
+        return self.env.reset(**options)
+
+    def step(self, action: Any) -> Any:
+        state, reward, done, info = self.env.step(action)
+        self._elapsed_steps += 1
+        if self._elapsed_steps >= self._max_episode_steps:
+            return state, reward, True, {**info, "TimeLimit.truncated": not done}
+        return state, reward, done, info
+
+
+class OldEnv:
+    """A new environment with the calls of Gym before 0.26: one value from `reset`, and four from `step`."""
+
+    def __init__(self, env: Any) -> None:
+        vars(self).update(_env=env, _seed=None, _begun=False)
         vars(self).update(action_space=env.action_space, observation_space=env.observation_space)
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("__") or name == "_env":
             raise AttributeError(name)
         if name in ("env", "unwrapped"):
-            return OldEnv(getattr(self._env, name), self._four_values)
+            return OldEnv(getattr(self._env, name, self._env))
         if name in _SIZES:
             return int(getattr(self._env, _SIZES[name]).n)
-        return self._env.get_wrapper_attr(name)
+        if name == "s":
+            self._begin()
+        return getattr(_owner(self._env, name), name)
 
     def __setattr__(self, name: str, value: Any) -> None:
-        self._env.set_wrapper_attr(name, value)
+        if name == "s":
+            self._begin()
+        setattr(_owner(self._env, name), name, value)
+
+    def __enter__(self) -> OldEnv:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._env.close()
+
+    def _begin(self) -> None:
+        """Old environments had a state from the moment that they were made."""
+        inner = self._env.unwrapped
+        if not self._begun and not hasattr(inner, "s") and getattr(inner, "state", None) is None:
+            self._env.reset()
+        vars(self)["_begun"] = True
 
     def seed(self, seed: int | None = None) -> list[int | None]:
         vars(self)["_seed"] = seed
         return [seed]
 
     def reset(self, *, seed: int | None = None, return_info: bool = False, options: Any = None) -> Any:
-        result = self._env.reset(seed=self._seed if seed is None else seed, options=options)
-        vars(self)["_seed"] = None
-        return result[0] if self._four_values and not return_info else result
+        seed = self._seed if seed is None else seed
+        result = self._env.reset(seed=None if seed is None else int(seed), options=options)
+        vars(self).update(_seed=None, _begun=True)
+        return result if return_info else result[0]
 
     def step(self, action: Any) -> Any:
-        result = self._env.step(action)
-        if not self._four_values:
-            return result
-        state, reward, terminated, truncated, info = result
+        if not self._begun:
+            self._begin()
+        state, reward, terminated, truncated, info = self._env.step(action)
         if truncated:
-            info = info | {"TimeLimit.truncated": not terminated}
+            info = {**info, "TimeLimit.truncated": not terminated}
         return state, reward, terminated or truncated, info
 
     def render(self, mode: str = "human", **_: Any) -> Any:
-        world = self._env.unwrapped
-        if world.render_mode is not None:
-            return self._env.render()
-        if "ansi" not in world.metadata["render_modes"]:
+        self._begin()
+        inner = self._env.unwrapped
+        if inner.render_mode is not None:
+            return inner.render()
+        wanted = "rgb_array" if mode == "rgb_array" else "ansi"
+        if wanted not in inner.metadata["render_modes"]:
             return None
-        world.render_mode = "ansi"
-        text = world.render()
-        world.render_mode = None
-        if mode == "ansi":
-            return text
-        sys.stdout.write(text)  # the script's own output, as Gym wrote it
+        inner.render_mode = wanted
+        try:
+            picture = inner.render()
+        finally:
+            inner.render_mode = None
+        if mode != "human":
+            return picture
+        sys.stdout.write(picture)
         return None
 
 
-class GymImporter:
-    """An import hook that gives each `gym` module the contents of its namesake in Gymnasium."""
+def _owner(env: Any, name: str) -> Any:
+    """The outermost layer that has the attribute, or else the innermost."""
+    while name not in vars(env) and not hasattr(type(env), name) and "env" in vars(env):
+        env = env.env
+    return env
 
-    def __init__(self, note: Callable[[str], None]) -> None:
-        self._note = note
-        self._four_values: bool | None = None
 
-    def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
-        return ModuleSpec(name, self, is_package=True) if name.partition(".")[0] == "gym" else None  # type: ignore[arg-type]
+def _discrete_env() -> type:
+    """Gym's base class for an environment that is given by its table P."""
+    gymnasium: Any = importlib.import_module("gymnasium")
+
+    class DiscreteEnv(gymnasium.Env):  # type: ignore[misc]
+        def __init__(self, nS: int, nA: int, P: Any, isd: Any) -> None:
+            self.nS, self.nA, self.P, self.isd = nS, nA, P, isd
+            self.lastaction: int | None = None
+            self.observation_space, self.action_space = map(gymnasium.spaces.Discrete, (nS, nA))
+            self.s = self._drawn(isd)
+
+        def _drawn(self, chances: Any) -> int:
+            return int(gymnasium.envs.toy_text.utils.categorical_sample(chances, self.np_random))
+
+        def seed(self, seed: int | None = None) -> list[int | None]:
+            gymnasium.Env.reset(self, seed=seed)
+            return [seed]
+
+        def reset(self) -> int:
+            self.s, self.lastaction = self._drawn(self.isd), None
+            return self.s
+
+        def step(self, a: int) -> tuple[Any, ...]:
+            outcomes = self.P[self.s][a]
+            chance, self.s, reward, done = outcomes[self._drawn([outcome[0] for outcome in outcomes])]
+            self.lastaction = a
+            return self.s, reward, done, {"prob": chance}
+
+    importlib.import_module("gymnasium.envs.toy_text.utils")
+    return DiscreteEnv
+
+
+class ServedGym:
+    """A loader that gives each `gym` module the contents of its namesake in Gymnasium."""
 
     def create_module(self, spec: ModuleSpec) -> None:
         return None
 
     def exec_module(self, module: ModuleType) -> None:
-        real = importlib.import_module("gymnasium" + module.__name__.removeprefix("gym"))
-        vars(module)["__getattr__"] = lambda name: self._make if name == "make" else getattr(real, name)
-        self._note("The script imports gym, which is no longer maintained: qtui ran it on Gymnasium instead.")
+        name, old = module.__name__, expects_four_values()
+        if name == "gym.envs.toy_text.discrete":
+            vars(module)["DiscreteEnv"] = _discrete_env()
+            return
+        real = importlib.import_module("gymnasium" + name.removeprefix("gym"))
 
-    def _make(self, *arguments: Any, new_step_api: bool = False, **options: Any) -> Any:
-        import gymnasium
+        def attribute(part: str) -> Any:
+            if part in ("wrappers", "discrete") and name in ("gym", "gym.envs.toy_text"):
+                return importlib.import_module(f"{name}.{part}")
+            return getattr(real, part)
 
-        if self._four_values is None:
-            self._four_values = _expects_four_values()
-        env = gymnasium.make(*arguments, **options)
-        return OldEnv(env, True) if self._four_values else env
-
-
-def _expects_four_values() -> bool:
-    """Gym changed what `step` and `reset` return in 0.26. How the script unpacks them tells its age."""
-    files = {
-        vars(module).get("__file__")
-        for module in list(sys.modules.values())
-        if isinstance(module, ModuleType)
-    }
-    main = Path(sys.modules["__main__"].__file__ or "")
-    own = [file for file in files if file and file.endswith(".py") and is_users(file)]
-    sources = [main, *(Path(file) for file in own if Path(file).is_relative_to(main.parent))]
-    unpackings = {_unpacking(node) for source in sources for node in ast.walk(ast.parse(source.read_bytes()))}
-    return ("step", 5) not in unpackings and (("step", 4) in unpackings or ("reset", 2) not in unpackings)
+        vars(module)["__getattr__"] = attribute
+        if name in ("gym", "gym.envs.registration"):
+            vars(module)["make"] = _make
+        if name in ("gym", "gym.core") and old:
+            kinds = ("", "Observation", "Reward", "Action")
+            vars(module).update({f"{kind}Wrapper": OpenWrapper for kind in kinds})
+        if name == "gym.wrappers":
+            vars(module).update(Monitor=OpenWrapper, RecordVideo=OpenWrapper)
+            vars(module).update({"TimeLimit": _OldTimeLimit} if old else {})
 
 
-def _unpacking(node: ast.AST) -> tuple[str, int] | None:
-    match node:
-        case ast.Assign([ast.Tuple(names)], ast.Call(ast.Attribute(attr=method))):
-            return None if any(isinstance(name, ast.Starred) for name in names) else (method, len(names))
-        case ast.Subscript(ast.Call(ast.Attribute(attr="reset"))):
-            return "reset", 2
-    return None
+def _make(id: Any, *arguments: Any, new_step_api: bool = False, **options: Any) -> Any:
+    gymnasium: Any = importlib.import_module("gymnasium")
+    if not expects_four_values():
+        return _opened(gymnasium.make(id, *arguments, **options))
+    spec = gymnasium.registry.get(id)
+    if spec and not str(spec.entry_point).startswith(("gym.", "gymnasium.")):  # the user's own, old too
+        maker = spec.entry_point
+        maker = maker if callable(maker) else gymnasium.envs.registration.load_env_creator(maker)
+        env = maker(**{**spec.kwargs, **options})
+        return _OldTimeLimit(env, spec.max_episode_steps) if spec.max_episode_steps else env
+    return OldEnv(gymnasium.make(id, *arguments, **options))
+
+
+def _opened(env: Any) -> Any:
+    """Gym 0.26 had today's calls, but its wrappers still let attributes through."""
+    wrapper: Any = importlib.import_module("gymnasium").Wrapper
+    wrapper.__getattr__ = OpenWrapper.__getattr__
+    return env

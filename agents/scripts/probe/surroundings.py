@@ -1,162 +1,174 @@
-"""What a script finds around it under qtui. All is put back afterwards."""
+"""What a script finds around it under qtui: nothing waits for a person, and what it prints is passed on."""
+
+from __future__ import annotations
 
 import builtins
+import contextlib
+import importlib.util
 import io
 import os
-import signal
-import subprocess
 import sys
-import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
-from pathlib import Path
+import warnings
+from collections.abc import Callable
+from importlib.machinery import ModuleSpec, PathFinder
 from types import ModuleType
-from typing import Any
+from typing import Any, ClassVar
 
-from qtui.agents.scripts.probe import current
-from qtui.agents.scripts.probe.frames import is_users
-from qtui.agents.scripts.probe.old_gym import GymImporter
-from qtui.agents.scripts.probe.recorder import Recorder
-from qtui.agents.scripts.probe.taps import tap
-from qtui.envs.ids import current_id
-
-Say = Callable[[str], None]
+from . import events, gyms
+from .channel import CHANNEL, LOG, send
 
 
-class Sink(io.TextIOBase):
-    encoding = "utf-8"
+class _Printer(io.RawIOBase):
+    """Keeps what is printed in order with the steps."""
 
-    def __init__(self, output: Say) -> None:
-        self._output = output
-
-    def write(self, text: str) -> int:
-        self._output(text)
-        return len(text)
-
-    def reconfigure(self, **_: Any) -> None:
-        pass
-
-    @property
-    def buffer(self) -> "_ByteSink":
-        """A new one each time, since a script's own `TextIOWrapper` closes it."""
-        return _ByteSink(self._output)
-
-
-class _ByteSink(io.BufferedIOBase):
-    def __init__(self, output: Say) -> None:
-        self._output = output
+    def __init__(self, descriptor: int) -> None:
+        self._descriptor, self.name = descriptor, ("<stdout>", "<stderr>")[descriptor - 1]
 
     def writable(self) -> bool:
         return True
 
+    def fileno(self) -> int:
+        return self._descriptor
+
     def write(self, data: Any, /) -> int:
-        self._output(bytes(data).decode(errors="replace"))
+        data = bytes(data)
+        if not CHANNEL.open:
+            return os.write(self._descriptor, data)
+        send(events.PRINTED, data)
+        if len(data) > 4096:
+            CHANNEL.flush()
         return len(data)
 
 
 class _Keyboard(io.TextIOBase):
-    """The terminal's keys are qtui's."""
-
-    def __init__(self, answer: Callable[[], str]) -> None:
-        self._answer = answer
+    """The terminal's keys are qtui's, so each line is asked of it."""
 
     def readline(self, size: int = -1, /) -> str:  # type: ignore[override]
-        return f"{self._answer()}\n"
+        LOG.events.append((events.ASKED,))
+        return CHANNEL.answer()
 
     def read(self, size: int | None = -1, /) -> str:
-        return self.readline()
+        return "".join(iter(self.readline, ""))
+
+    def fileno(self) -> int:
+        return 0
 
 
-@contextmanager
-def surroundings(
-    path: Path,
-    arguments: Sequence[str],
-    recorder: Recorder,
-    output: Say,
-    note: Say,
-    answer: Callable[[], str],
-) -> Iterator[ModuleType]:
-    """Yields the script's `__main__`."""
-    import gymnasium
-
-    def ask(prompt: object = "") -> str:
-        output(f"{prompt}\n")
-        return answer()
-
-    def system(command: str) -> int:
-        """Tutorials call `clear`, which would wipe qtui's screen."""
-        pipes: dict[str, Any] = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE}
-        done = subprocess.run(command, shell=True, stderr=subprocess.STDOUT, **pipes)
-        output(done.stdout.decode(errors="replace"))
-        return int(done.returncode << 8 if os.name == "posix" else done.returncode)
-
-    main = ModuleType("__main__")
-    main.__file__ = str(path.absolute())
-    folder, make = path.resolve().parent, _following_make(recorder, note)
-    replacements: list[tuple[Any, str, Any]] = [
-        (current, "recorder", recorder),
-        (sys, "argv", [str(path), *arguments]),
-        (sys, "path", [str(folder), *sys.path]),
-        (sys, "meta_path", [GymImporter(note), *sys.meta_path]),
-        (sys, "stdout", Sink(output)),
-        (sys, "stderr", Sink(output)),
-        (builtins, "input", ask),
-        (os, "system", system),
-        (time, "sleep", _skipped_in_this_thread(time.sleep)),
-        (gymnasium, "make", make),
-        (gymnasium.envs.registration, "make", make),
-    ]
-    if sys.stdin and sys.stdin.isatty():
-        replacements.append((sys, "stdin", _Keyboard(answer)))
-    if threading.current_thread() is not threading.main_thread():
-        replacements.append((signal, "signal", _skipped_in_this_thread(signal.signal)))
-    os.environ["MPLBACKEND"] = "agg"  # plt.show() returns at once
-    with ExitStack() as undo:
-        undo.callback(os.chdir, Path.cwd())
-        undo.callback(_forget_modules, folder, set(sys.modules))
-        undo.callback(sys.modules.__setitem__, "__main__", sys.modules["__main__"])
-        sys.modules["__main__"] = main
-        for owner, name, value in replacements:
-            undo.callback(setattr, owner, name, getattr(owner, name))
-            setattr(owner, name, value)
-        yield main
+def _input(prompt: object = "", /) -> str:
+    print(prompt, end="", flush=True)
+    return sys.stdin.readline().rstrip("\r\n")
 
 
-def _skipped_in_this_thread(function: Callable[..., Any]) -> Callable[..., Any]:
-    thread = threading.current_thread()
-    return lambda *arguments: None if threading.current_thread() is thread else function(*arguments)
+def flush_streams() -> None:
+    for stream in (sys.stdout, sys.stderr, sys.__stdout__):
+        with contextlib.suppress(Exception):
+            stream.flush()  # type: ignore[union-attr]
 
 
-def _following_make(recorder: Recorder, note: Say) -> Callable[..., Any]:
-    import gymnasium
+def arrange(notebook: bool, exited: Callable[[object], None]) -> None:
+    leave, sleep = os._exit, time.sleep
 
-    make, thread = gymnasium.make, threading.current_thread()
+    def exit_at_once(status: int) -> None:
+        exited(status)
+        leave(status)
 
-    def following_make(id: Any, *arguments: Any, **options: Any) -> Any:
-        if threading.current_thread() is not thread or recorder.busy:
-            return make(id, *arguments, **options)  # qtui's own, not the script's
-        newer, retired = current_id(id, gymnasium.registry) if isinstance(id, str) else ("", ())
-        if retired:
-            note(retired[0])
-            id = newer
-        if options.get("render_mode") == "human":
-            note("The script's window (render_mode='human') was not opened.")
-            options["render_mode"] = None
-            env = make(id, *arguments, **options)
-            vars(env)["render"] = lambda: None
+    for name, descriptor in (("stdout", 1), ("stderr", 2)):
+        printer: Any = _Printer(descriptor)
+        stream = io.TextIOWrapper(printer, "utf-8", "backslashreplace", newline="\n", write_through=True)
+        setattr(sys, name, stream)
+    sys.stdin, builtins.input = _Keyboard(), _input
+    os._exit = exit_at_once  # type: ignore[assignment]
+    time.sleep = lambda seconds: sleep(0)
+    os.environ.update(MPLBACKEND="agg", SDL_VIDEODRIVER="dummy", SDL_AUDIODRIVER="dummy")  # no windows
+    warnings.filterwarnings("ignore", category=DeprecationWarning, module="qtui_probe")
+    sys.meta_path[:0] = gyms.GymFinder(), _AdaptingFinder()
+    if notebook:
+        vars(builtins).update(display=_display, get_ipython=_Inert)
+    if importlib.util.find_spec("IPython") is None:
+        sys.meta_path.append(_IPythonFinder())
+
+
+def _adapt_matplotlib(matplotlib: Any) -> None:
+    use = matplotlib.use
+    matplotlib.use = lambda backend, **options: use("agg" if gyms.called_by_user() else backend, **options)
+
+
+def _adapt_opencv(cv2: Any) -> None:
+    vars(cv2).update(
+        dict.fromkeys(("imshow", "namedWindow", "destroyAllWindows"), _Inert), waitKey=lambda *_: -1
+    )
+
+
+class _UnhurriedClock:
+    """Pygame's clock, without the waiting."""
+
+    def tick(self, framerate: float = 0) -> int:
+        return round(1000 / framerate) if framerate else 0
+
+    def get_fps(self) -> float:
+        return 0.0
+
+
+def _adapt_pygame(pygame: Any) -> None:
+    vars(pygame.time).update(Clock=_UnhurriedClock, wait=int, delay=int)
+
+
+class _AdaptingFinder:
+    """An import hook that adapts some packages just after they are imported."""
+
+    ADAPTERS: ClassVar[dict[str, Callable[[Any], None]]] = {
+        "gym": gyms.adapt,
+        "gymnasium": gyms.adapt,
+        "matplotlib": _adapt_matplotlib,
+        "cv2": _adapt_opencv,
+        "pygame": _adapt_pygame,
+    }
+
+    def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
+        spec = PathFinder.find_spec(name, path) if name in self.ADAPTERS else None
+        if spec and spec.loader and spec.origin and spec.origin.endswith("__init__.py"):
+            execute = spec.loader.exec_module
+
+            def execute_and_adapt(module: ModuleType) -> None:
+                execute(module)
+                self.ADAPTERS[name](sys.modules[name])
+
+            spec.loader.exec_module = execute_and_adapt  # type: ignore[method-assign]
+            return spec
+        return None
+
+
+def _display(*objects: Any, **_: Any) -> None:
+    for each in objects:
+        print(each)
+
+
+class _Inert:
+    """Stands for a notebook's shell or one of its widgets."""
+
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        pass
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("__"):
+            raise AttributeError(name)
+        return _Inert
+
+
+class _IPythonFinder:
+    """Serves `IPython.display`, which tutorials use to clear their output, to the user's own code alone."""
+
+    def find_spec(self, name: str, path: Any = None, target: Any = None) -> Any:
+        if name.partition(".")[0] != "IPython" or not gyms.called_by_user():
+            return None
+        return importlib.util.spec_from_loader(name, self, is_package=True)  # type: ignore[arg-type]
+
+    def create_module(self, spec: Any) -> None:
+        return None
+
+    def exec_module(self, module: ModuleType) -> None:
+        if module.__name__ == "IPython":  # Matplotlib asks these of any IPython that has been imported
+            vars(module).update(get_ipython=lambda: None, version_info=(9, 0, 0, ""))
         else:
-            env = make(id, *arguments, **options)
-        tap(env, recorder)
-        return env
-
-    return following_make
-
-
-def _forget_modules(folder: Path, known: set[str]) -> None:
-    """So that running a script again imports its own modules afresh."""
-    for name in set(sys.modules) - known:
-        file = getattr(sys.modules[name], "__dict__", {}).get("__file__")
-        own = file and is_users(file) and Path(file).is_relative_to(folder) and not name.startswith("qtui.")
-        if own or name.partition(".")[0] == "gym":
-            del sys.modules[name]
+            vars(module).update(display=_display, __getattr__=_Inert().__getattr__)

@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from qtui.agents.scripts.checker.findings import Finding, Intent, Learning, Report
-from qtui.agents.scripts.probe.follower import Ending
+from qtui.agents.scripts.checker.findings import Finding, Intent, Learning
+from qtui.agents.scripts.checker.report import Report, RunReport
+from qtui.agents.scripts.following.follower import Ending
 from qtui.agents.scripts.timeline.transcript import Printed
 
 _ABOUT_UPDATES = ("table-reset", "wrong-cell")  # as is every finding that comes with arithmetic
@@ -22,9 +23,9 @@ def is_wrong_update(finding: Finding) -> bool:
     return finding.expected is not None or finding.kind in _ABOUT_UPDATES
 
 
-def believed(report: Report, intent: Intent) -> Learning:
+def believed(run: RunReport, intent: Intent) -> Learning:
     """What the updates show, filled up with what was stated."""
-    rule, alpha, gamma, decays = report.learning[:4]
+    rule, alpha, gamma, decays = run.learning
     return Learning(
         rule or intent.algorithm,
         intent.alpha if alpha is None else alpha,
@@ -35,13 +36,14 @@ def believed(report: Report, intent: Intent) -> Learning:
 
 @dataclass(frozen=True)
 class Account:
+    """The script's verdict, output and ending, as the panes need them."""
+
     name: str
     intent: Intent
     report: Report  # on all the steps so far, even when an earlier one is on show
-    table: str  # the script's name for it; empty if there is none
-    problem: str  # why the table cannot be told
+    run: RunReport  # on the run of the step on show
+    python: str
     output: tuple[Printed, ...]
-    notes: tuple[str, ...]
     begun: bool  # it has taken a step, so the frame's world is the script's
     ending: Ending | None
     at_end: bool  # it has ended, and this is its last step
@@ -51,5 +53,5 @@ class Account:
     @property
     def gamma(self) -> float | None:
         """The one for Q*. What was meant comes first."""
-        gamma = self.report.learning.gamma if self.intent.gamma is None else self.intent.gamma
+        gamma = self.run.learning.gamma if self.intent.gamma is None else self.intent.gamma
         return gamma if gamma is not None and 0 <= gamma <= 1 else None

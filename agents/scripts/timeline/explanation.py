@@ -1,28 +1,31 @@
-"""A script's step in words. A formula is shown only where it gives the number that the script wrote."""
+"""A script's step as text: its own lines with their numbers, and the rule's target where that fits."""
 
-import linecache
 import math
 from collections.abc import Iterator
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from qtui.agents.explain.explanation import (
-    CHOOSE,
-    TARGET,
-    UPDATE,
-    Explanation,
-    act_line,
-    observe_line,
-    what_happened,
-)
-from qtui.agents.explain.lines import ROOM, Line, Mark, Span, fitted, line
+from qtui.agents.explain.explanation import CHOOSE, UPDATE, Explanation, act_line, observe_line, what_happened
+from qtui.agents.explain.lines import Line, Mark, UpdateContext, change_line, line, target_line, writes_line
+from qtui.agents.loop import bootstraps
 from qtui.agents.loop.backup import moved_towards, td_target
-from qtui.agents.loop.records import NO_CHOICE, NONE, Backup, Choice, Experience, Reason, Records, Update
-from qtui.agents.notation import counted, number, operand, symbol
-from qtui.agents.scripts.checker.findings import RULES, Learning
+from qtui.agents.loop.records import (
+    NO_CHOICE,
+    NONE,
+    WRITE,
+    Backup,
+    Choice,
+    Experience,
+    Reason,
+    Records,
+    Update,
+)
+from qtui.agents.notation import counted, symbol
+from qtui.agents.scripts.checker.findings import Learning
+from qtui.agents.scripts.following.sites import Site
 from qtui.agents.scripts.timeline.segment import outcomes_of
+from qtui.agents.settings import Settings
 from qtui.envs.world import Floats, World
 
 _TOLERANCE = 1e-5  # allows for float32
@@ -30,29 +33,30 @@ _MOST_MARKS = 1024
 
 
 class Witnessed(NamedTuple):
+    """One recorded step, with all that is needed to explain it."""
+
     world: World
     number: int
     steps: Records  # just this one
     changes: Records  # its own
     q: Floats  # after it
-    file: str
-    line: int
+    site: Site
+    numbers: bytes  # of the site's lines
 
 
-class _Fit(NamedTuple):
+class _Target(NamedTuple):
     term: str
     action: int
     bootstrap: float
     target: float
-    alpha: float
 
 
-def told(seen: Witnessed, learning: Learning) -> tuple[Update, Explanation]:
+def explained(seen: Witnessed, learning: Learning) -> tuple[Update, Explanation]:
     world, changes = seen.world, seen.changes
     step = dict(zip(seen.steps.dtype.names or (), seen.steps[0].item(), strict=True))
     state, action, terminated = step["state"], step["action"], step["terminated"]
     before = seen.q.copy()
-    before[changes["state"], changes["action"]] = changes["old"]
+    before[changes["state"][::-1], changes["action"][::-1]] = changes["old"][::-1]
     others = changes[(changes["state"] != state) | (changes["action"] != action)]
     ties = int(np.count_nonzero(before[state] == before[state].max()))
     experience = Experience(
@@ -72,84 +76,70 @@ def told(seen: Witnessed, learning: Learning) -> tuple[Update, Explanation]:
         math.nan,
         0,
     )
-    fit = next(_fits(experience, before[step["next_state"]], step["old"], step["new"], learning), None)
+    used = experience._replace(reward=step["used"])
+    target = next(_targets(used, before[step["next_state"]], step["old"], step["new"], learning), None)
     backup = Backup(
-        state, action, *(fit[1:4] if fit else (NONE, math.nan, math.nan)), step["old"], step["new"]
+        state, action, *(target[1:] if target else (NONE, math.nan, math.nan)), step["old"], step["new"]
     )
+    writes = np.zeros(len(others), WRITE)
+    for name in ("state", "action", "old", "new"):
+        writes[name] = others[name]
+    settings = Settings(gamma=min(learning.gamma or 0.0, 1.0))
+    context = UpdateContext(world, settings, None, used, backup, seen.q, None, (), writes, len(writes))  # type: ignore[arg-type]
     event, moved = what_happened(world, state, action, experience.outcome)
     act = act_line(world, experience._replace(truncated=False), event, moved)
-    row_max = "not the best" if step["explored"] else f"one of {ties} best" if ties > 1 else "the best"
-    lines = (
+    standing = "not the best" if step["explored"] else f"one of {ties} best" if ties > 1 else "the best"
+    lines = [
         observe_line(world, experience),
-        line(CHOOSE, f"a = {symbol(world, state, action)}", note=row_max),
-        act._replace(note="; ".join(filter(None, [act.note, "time limit" * experience.truncated]))),
-        _target_line(experience, backup, fit, learning),
-        _update_line(world, backup, fit),
-        *([_others_line(world, others)] if len(others) else []),
-        line("script", f"{Path(seen.file).name}:{seen.line}", note=_source(seen.file, seen.line)),
-    )
+        line(CHOOSE, f"a = {symbol(world, state, action)}", note=standing),
+        act._replace(note="; ".join(filter(None, [act.note, "time limit" if experience.truncated else ""]))),
+    ]
+    if learning.rule in ("value-iteration", "policy-iteration", "policy-evaluation"):
+        del lines[1:]
+    if target:
+        lines.append(target_line(context, target.term))
+    lines += _own_lines(seen, step["shown_old"], step["shown_new"], bool(target)) or [change_line(context)]
+    if len(others):
+        lines.append(writes_line(context, "also", counted(len(others), "other value"), writes[:_MOST_MARKS]))
     few = len(others) <= min(_MOST_MARKS, seen.q.size // 2)  # a network moves every value
     marks = tuple(Mark(cell[0], cell[1], 1.0) for cell in others[["state", "action"]].tolist()) if few else ()
-    return Update(experience, backup), Explanation(lines, event, moved, marks)
+    return Update(experience, backup), Explanation(tuple(lines), event, moved, marks)
 
 
-def _source(file: str, number: int) -> str:
-    return linecache.getline(file, number).strip()
+def _own_lines(seen: Witnessed, old: float, new: float, has_target: bool) -> list[Line]:
+    """The store is the update. The lines that feed it come after it if the target has been told already."""
+    if not (lines := seen.site.shown(seen.numbers, old, new)):
+        return []
+    *feeds, store = lines
+    update = store._replace(label=UPDATE, note=f"{seen.site.place}  {store.note}")
+    return [update, *feeds] if has_target else [*feeds, update]
 
 
-def _fits(step: Experience, onward: Floats, old: float, new: float, learning: Learning) -> Iterator[_Fit]:
-    alpha, gamma = learning.alpha, learning.gamma
-    if gamma is None and (step.terminated or onward.max() == 0):
-        gamma = 1.0  # any will do, against zero
-    if alpha is None or gamma is None:
+def _targets(
+    step: Experience, onward: Floats, old: float, new: float, learning: Learning
+) -> Iterator[_Target]:
+    """Those of the inferred rule that give the number that the script wrote."""
+    alpha, gamma, rule = learning.alpha, learning.gamma, learning.rule or "q-learning"
+    if (
+        alpha is None
+        or (gamma is None and not step.terminated)
+        or rule not in ("q-learning", "sarsa", "expected-sarsa", "dyna-q", "td-0")
+    ):
         return
-    sources = [("max Q(s',·)", int(onward.argmax()), float(onward.max()))]
+    gamma = gamma or 0.0
+    sources = [
+        ("V(s')" if rule == "td-0" else bootstraps.BEST.term, int(onward.argmax()), float(onward.max()))
+    ]
     if step.terminated:
         sources = [("", NONE, 0.0)]
-    elif learning.rule == "sarsa":
-        sources = [("Q(s',a')", action, value) for action, value in enumerate(onward.tolist())]
-    elif learning.rule == "expected-sarsa" and alpha * gamma and not learning.alpha_decays:
+    elif rule == "sarsa":
+        sources = [(bootstraps.TAKEN.term, action, value) for action, value in enumerate(onward.tolist())]
+    elif rule == "expected-sarsa" and alpha * gamma and not learning.alpha_decays:
         mean = (old + (new - old) / alpha - step.reward) / gamma
-        sources = [("Σπ·Q(s',·)", NONE, float(np.clip(mean, onward.min(), onward.max())))]
+        sources = [(bootstraps.AVERAGE.term, NONE, float(np.clip(mean, onward.min(), onward.max())))]
     for term, action, bootstrap in sources:
         target, rate = td_target(step.reward, gamma, bootstrap), alpha
         if learning.alpha_decays and target != old != new and len(sources) == 1:
             rate = min(max((new - old) / (target - old), 0.0), 1.0)
         if abs(moved_towards(old, target, rate) - new) <= _TOLERANCE * max(abs(old), abs(new)):
-            yield _Fit(term, action, bootstrap, target, rate)
-
-
-def _target_line(step: Experience, backup: Backup, fit: _Fit | None, learning: Learning) -> Line:
-    if fit and step.terminated:
-        return line(TARGET, f"r = {number(fit.target)}", note="terminal, so no bootstrap")
-    if fit:
-        numbers = f" = {number(step.reward)} + {'γ' if learning.gamma is None else number(learning.gamma)} × "
-        source = Span(number(fit.bootstrap), "source")
-        return line(TARGET, "r + γ·", Span(fit.term, "term"), numbers, source, f" = {number(fit.target)}")
-    if backup.new == backup.old:
-        return line(TARGET, "unknown", note="the value did not move")
-    if learning.alpha is None or learning.gamma is None:
-        missing = "α" if learning.alpha is None else "γ"
-        return line(TARGET, "unknown", note=f"the updates have not shown {missing}")
-    return line(TARGET, "unknown", note=f"not that of {RULES[learning.rule or 'q-learning']} at this α and γ")
-
-
-def _update_line(world: World, backup: Backup, fit: _Fit | None) -> Line:
-    cell, old = f"Q(s,{symbol(world, backup.state, backup.action)})", backup.old
-    new = Span(number(backup.new), "updated")
-    if fit:
-        sum_ = f"{number(old)} + {number(fit.alpha)} × ({number(fit.target)} - {operand(old)})"
-        return line(UPDATE, f"{cell} = {sum_} = ", new)
-    if backup.new == old:
-        return line(UPDATE, f"{cell} stays ", new)
-    return line(UPDATE, f"{cell} was {number(old)}, and is ", new)
-
-
-def _others_line(world: World, others: Records) -> Line:
-    text = counted(len(others), "other value")
-    largest = others[np.argsort(-np.abs(others["new"] - others["old"]), kind="stable")[:8]]
-    values = (
-        f"Q({state},{symbol(world, state, action)}) = {number(new)}"
-        for state, action, new in largest[["state", "action", "new"]].tolist()
-    )
-    return line("also", text, note=fitted(values, ", ", ROOM - len(text) - 2))
+            yield _Target(term, action, bootstrap, target)

@@ -3,6 +3,7 @@
 import copy
 import math
 from bisect import bisect_left, bisect_right
+from collections.abc import Mapping
 from typing import Self
 
 import numpy as np
@@ -11,7 +12,8 @@ from qtui.agents.loop.backup import td_target
 from qtui.agents.loop.episode_stats import new_episode_stats
 from qtui.agents.loop.records import NO_CHOICE, NO_RECORDS, RECORD, Cursor, Records
 from qtui.agents.scripts.checker.findings import RULES, Learning
-from qtui.agents.scripts.timeline.explanation import Witnessed, told
+from qtui.agents.scripts.following.sites import Site
+from qtui.agents.scripts.timeline.explanation import Witnessed, explained
 from qtui.agents.scripts.timeline.log import Log
 from qtui.agents.scripts.timeline.segment import STEP, Moment, Segment
 from qtui.agents.settings import LARGEST, Settings
@@ -24,15 +26,15 @@ _AS_LOGGED = set(RECORD.names or ()) & set(STEP.names or ())
 
 
 class Recording(Timeline):
-    learning = Learning()  # explains the updates
+    """A timeline that only replays."""
 
-    def __init__(self, log: Log, title: str) -> None:
-        self.log, self._step = log, 0
+    def __init__(self, log: Log, title: str, sites: Mapping[int, Site]) -> None:
+        self.log, self._step, self._sites = log, 0, sites
         self._nowhere = World(title, title, (Action("0"),), np.ones(1, np.bool_), 1)
 
     @property
     def world(self) -> World:
-        return self.log.worlds[self._chapter.era] if self.log.segments else self._nowhere
+        return self.log.worlds[self._segment.run] if self.log.segments else self._nowhere
 
     @property
     def step(self) -> int:
@@ -47,14 +49,23 @@ class Recording(Timeline):
         return self.step == self.log.end
 
     @property
-    def _chapter(self) -> Segment:
+    def learning(self) -> Learning:
+        """What explains the updates."""
+        return Learning()
+
+    @property
+    def furthest(self) -> int:
+        return self.log.end
+
+    @property
+    def _segment(self) -> Segment:
         return self.log.segment_of(self.step)
 
     @property
     def cursor(self) -> Cursor:
         if not self.log.segments:
             return Cursor(0, 0, 0, 0, 0.0, NO_CHOICE)
-        step, segment = self.step, self._chapter
+        step, segment = self.step, self._segment
         row = segment.steps[max(step - segment.start.step - 1, 0)]
         episodes, length, total = (
             int(row["episode"]) - 1,
@@ -69,11 +80,11 @@ class Recording(Timeline):
 
     @property
     def q(self) -> Floats:
-        return self._chapter.table_at(self.step, self.world.shape) if self.log.segments else np.zeros((1, 1))
+        return self._segment.table_at(self.step, self.world.shape) if self.log.segments else np.zeros((1, 1))
 
     def _moment(self) -> Moment:
         if self.log.segments:
-            return self._chapter.moment_at(self.step, self.world)
+            return self._segment.moment_at(self.step, self.world)
         nothing = np.zeros((1, 1), np.int64)
         return Moment(0, 0, self.q, nothing, nothing, new_episode_stats())
 
@@ -83,22 +94,22 @@ class Recording(Timeline):
     def frame(self) -> Frame:
         moment, update, explanation = self._moment(), None, None
         if (step := self.step) > self.earliest:
-            segment = self._chapter
+            segment = self._segment
             steps, changes = (
                 segment.steps[step - segment.start.step - 1 :][:1],
                 segment.changes_in(step - 1, step),
             )
-            site = list(self.log.sites)[steps[0]["site"]]
+            site, numbers = self._sites[int(steps[0]["site"])], segment.numbers_of(step)
             with np.errstate(all="ignore"):
-                seen = Witnessed(self.world, step, steps, changes[changes["own"]], moment.q, *site)
-                update, explanation = told(seen, self.learning)
+                seen = Witnessed(self.world, step, steps, changes[changes["own"]], moment.q, site, numbers)
+                update, explanation = explained(seen, self.learning)
         return Frame(
             world=self.world,
             settings=Settings(max_steps=self.world.time_limit),
             algorithm=RULES.get(self.learning.rule or "", "rule unknown"),
             cursor=self.cursor,
             earliest=self.earliest,
-            furthest=self.log.end if self.log.end > 1 else step,  # the first is taken to find the table
+            furthest=self.furthest,
             q=moment.q,
             visits=moment.visits,
             effects=sampled_effects(self.world, self.cursor, update, explanation),
@@ -113,8 +124,8 @@ class Recording(Timeline):
         twin = copy.copy(self)
         twin.log = copy.copy(self.log)
         if self.log.segments:
-            era = self._chapter.era
-            twin.log.segments = tuple(segment for segment in self.log.segments if segment.era == era)
+            run = self._segment.run
+            twin.log.segments = tuple(segment for segment in self.log.segments if segment.run == run)
         return twin
 
     def leap(self, step: int, episodes: int = LARGEST) -> None:
@@ -153,7 +164,7 @@ class Recording(Timeline):
         """A constant α gives away the script's own. Else they are Q-learning's."""
         alpha, gamma = self.learning.alpha, self.learning.gamma
         onward = np.where(steps["terminated"], 0.0, steps["best_next"])
-        usual: Floats = td_target(steps["reward"], math.nan if gamma is None else gamma, onward)
+        usual: Floats = td_target(steps["used"], math.nan if gamma is None else gamma, onward)
         if not alpha or self.learning.alpha_decays:
             return usual
         own = steps["old"] + (steps["new"] - steps["old"]) / alpha

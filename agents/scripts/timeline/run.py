@@ -10,13 +10,15 @@ from typing import Self
 from qtui.agents.loop.records import Records
 from qtui.agents.progress import Progress, carry_on
 from qtui.agents.scripts.checker.checker import Checker
-from qtui.agents.scripts.checker.findings import Finding, Intent
-from qtui.agents.scripts.probe.follower import Ending
+from qtui.agents.scripts.checker.findings import Finding, Intent, Learning
+from qtui.agents.scripts.checker.report import RunReport
+from qtui.agents.scripts.following.follower import PATIENCE, Ending, Follower, RunOver
+from qtui.agents.scripts.following.steps import Steps
 from qtui.agents.scripts.timeline.account import Account, Question, believed, is_wrong_update
-from qtui.agents.scripts.timeline.corridor import Corridor
-from qtui.agents.scripts.timeline.execution import Asked, Execution, StepBatch
 from qtui.agents.scripts.timeline.log import BUDGET, Log
+from qtui.agents.scripts.timeline.picture import WorldPicture
 from qtui.agents.scripts.timeline.recording import Recording
+from qtui.agents.scripts.timeline.transcript import Transcript
 from qtui.agents.settings import LARGEST, Settings
 from qtui.agents.timeline.breakpoints import Hit, still_valid
 from qtui.agents.timeline.frame import Frame, GammaOrigin
@@ -32,7 +34,7 @@ class _Alarmed(Exception):
 
 
 class ScriptRun(Recording):
-    """The script starts at once, and waits after its first step. `close` ends it."""
+    """The script starts at once, and runs a little ahead of the steps asked for. `close` ends it."""
 
     def __init__(
         self,
@@ -40,24 +42,41 @@ class ScriptRun(Recording):
         arguments: Sequence[str] = (),
         *,
         q: str | None = None,
+        python: str | None = None,
         intent: Intent | None = None,
         budget: int = BUDGET,
     ) -> None:
-        super().__init__(Log(budget), path.name)
-        self.execution, self.intent = Execution(path, arguments, q), intent or Intent()
+        self.transcript, self.intent = Transcript(), intent or Intent()
+        self.follower = Follower(
+            path, arguments, q=q, python=python, output=self.transcript.write, patience=PATIENCE
+        )
+        super().__init__(Log(budget), path.name, self.follower.known.sites)
         self.ending: Ending | None = None
         self.question: Question | None = None
-        self._checker = Checker(self.intent)
+        self.awaited = True  # a step has been asked for that the script has not yet taken
+        self._checker = Checker(self.follower, self.intent)
         self.report = self._checker.report()
         self._reported, self._report_at = (0, False), 0.0
-        self._corridor: Corridor | None = None
-        self._table = self._problem = ""
-        self._episode = self._asked = 0
+        self._pictures: dict[int, WorldPicture] = {}  # by run
+        self._asked = self._furthest = 0
         self._is_fork = False
-        self.execution.start()
 
     def close(self) -> None:
-        self.execution.close()
+        self.follower.close()
+
+    @property
+    def furthest(self) -> int:
+        """Of the steps that have been shown, since the script's own lead is no part of the user's history."""
+        return max(self._furthest, self.step)
+
+    @property
+    def learning(self) -> Learning:
+        return believed(self._run_report, self.intent)
+
+    @property
+    def _run_report(self) -> RunReport:
+        number = self._segment.run if self.log.segments else 0
+        return next((run for run in self.report.runs if run.number == number), self.report.last)
 
     @property
     def finished(self) -> bool:
@@ -75,24 +94,21 @@ class ScriptRun(Recording):
             super().frame(),
             settings=self._settings(account),
             gamma_origin="unknown" if account.gamma is None else origin,
-            table_problem="" if account.table else account.problem,
         )
 
     def account(self) -> Account:
-        follower = self.execution.follower
         wrong = [found for found in self.report.findings if is_wrong_update(found)]
         return Account(
-            name=follower.path.name,
+            name=self.follower.path.name,
             intent=self.intent,
             report=self.report,
-            table=self._table,
-            problem=self._problem,
-            output=self.execution.transcript.lines(),
-            notes=tuple(follower.notes),
+            run=self._run_report,
+            python=self.follower.python,
+            output=self.transcript.lines(),
             begun=bool(self.log.segments),
             ending=self.ending,
             at_end=self.ending is not None and self.step == self.log.end,
-            question=self.question,
+            question=self.question if self.step == self.log.end else None,
             finding=next((found for found in wrong if found.step == self.step), None),
         )
 
@@ -101,7 +117,7 @@ class ScriptRun(Recording):
         learning, epsilon = self.learning, self.intent.epsilon
         return Settings(
             algorithm="sarsa" if epsilon and "sarsa" in (learning.rule or "") else "q-learning",
-            alpha=0.0 if learning.alpha_decays else learning.alpha or 0.0,
+            alpha=0.0 if learning.alpha_decays else min(learning.alpha or 0.0, 1.0),
             gamma=account.gamma or 0.0,
             epsilon=epsilon or 0.0,
             max_steps=self.world.time_limit,
@@ -112,49 +128,52 @@ class ScriptRun(Recording):
     def take_slice(self, stop_step: int, stop_episodes: int, watched: Cell | None) -> Records:
         if self.step == self.log.end and not self.finished:
             if self.question:
-                self._ask(self.question.prompt)
-            elif not self.execution.under_way:
-                # A batch is never longer than the past, so that an early mistake is not left far behind.
-                self.execution.let_run(min(stop_step - self.step, max(self.step, 1)), stop_episodes)
-            self.listen(_SLICE)
-            if self.question:
+                self._ask()
                 raise InputError("The script is waiting for its input.")
-        return super().take_slice(stop_step, stop_episodes, watched)
+            self.awaited = True
+            self.listen(_SLICE)
+        records = super().take_slice(stop_step, stop_episodes, watched)
+        self._furthest = max(self._furthest, self.step)
+        return records
 
     def listen(self, seconds: float) -> None:
-        """Take in what the script has to say, if it is under way."""
-        while self.execution.under_way and (news := self.execution.news(seconds)):
-            if isinstance(news, StepBatch):
+        """Take in what the script does, until it has taken the awaited step or the time is up."""
+        follower, deadline, end = self.follower, perf_counter() + seconds, self.log.end
+        while self.awaited:
+            for news in follower.listen(deadline - perf_counter()):
                 self._take_in(news)
-                seconds = 1.0  # only its last steps leave it under way, and the ending is at hand
-            elif isinstance(news, Asked):
-                self._ask(news.prompt)
-            else:
-                self.ending = news
-        if self.ending or self.execution.follower.recorder.untabular:
-            self._problem = self.execution.follower.why_no_table()
+            if follower.asking and not self.question:
+                self._ask()
+            if follower.ending and not self.ending:
+                self.ending = follower.ending
+                self.transcript.add_traceback(self.ending.traceback, self.log.end)
+            self.awaited = not (self.log.end > end or self.ending or self.question)
+            if perf_counter() >= deadline:
+                break
         if self.ending or self.log.end >= 2 * self._reported[0] or perf_counter() >= self._report_at:
             self.judge()
 
-    def _ask(self, prompt: str) -> None:
+    def _ask(self) -> None:
+        lines = self.transcript.lines()
         self._asked += 1
-        self.question = Question(prompt, self._asked)
+        self.question = Question(lines[-1].text if lines else "", self._asked)
 
     def answer(self, text: str) -> None:
         if self.question:
-            self.question = None
-            self.execution.reply(text)
+            self.question, self.awaited = None, True
+            self.transcript.write(f"{text}\n", self.log.end)
+            self.follower.answer(f"{text}\n")
 
-    def _take_in(self, batch: StepBatch) -> None:
-        steps, first = batch.steps, not self.log.segments
-        self._checker.feed(steps)
-        if steps.episode[0] != self._episode:
-            self.log.end_episode()
-        if not self._corridor or self._corridor.era != batch.era:
-            self._corridor = Corridor(batch)
-        self.log.add(self._corridor.drawn(batch))
-        self._episode, self._table = int(steps.episode[-1]), steps.table_name
-        self._problem = self.execution.follower.why_no_table()
+    def _take_in(self, news: Steps | RunOver) -> None:
+        self._checker.feed(news)
+        run, first = news.run, not self.log.segments
+        if isinstance(news, RunOver):
+            self._pictures.pop(run.number, None)
+            self.log.end_run(run)
+            return
+        if run.number not in self._pictures:
+            self._pictures[run.number] = WorldPicture(run, self.follower.path.name)
+        self.log.add(*self._pictures[run.number].drawn(news))
         if first:
             self.breakpoints = still_valid(self.breakpoints, self.world)
 
@@ -162,8 +181,7 @@ class ScriptRun(Recording):
         """Bring the report up to date."""
         if (now := (self.log.end, self.ending is not None)) != self._reported:
             began = perf_counter()
-            self.report = self._checker.report(final=self.ending is not None, problem=self._problem)
-            self.learning = believed(self.report, self.intent)
+            self.report = self._checker.report()
             self._reported, self._report_at = now, began + _REST * (perf_counter() - began)
 
     # Moving

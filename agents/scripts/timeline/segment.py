@@ -1,12 +1,13 @@
 """A stretch of a script's past: where it began, and its steps. Any moment in it is worked out from those."""
 
-from dataclasses import dataclass, replace
+import copy
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from qtui.agents.loop.episode_stats import BUCKETS, RECENT, RETURN, STEPS, EpisodeStats
-from qtui.agents.loop.records import Records
+from qtui.agents.loop.episode_stats import EpisodeStats, count_episode
+from qtui.agents.loop.records import NO_CHOICE, Experience, Records
 from qtui.envs.world import Floats, Ints, World
 
 STEP = np.dtype(
@@ -15,13 +16,17 @@ STEP = np.dtype(
         ("episode_step", np.int64),
         ("episode_return", np.float64),
         ("reward", np.float64),
+        ("used", np.float64),  # the reward in the update
         ("old", np.float64),
         ("new", np.float64),
+        ("shown_old", np.float64),
+        ("shown_new", np.float64),
         ("best_next", np.float64),
         ("state", np.int32),
         ("next_state", np.int32),
         ("action", np.int32),
         ("site", np.int32),  # which line of the script
+        ("number_bytes", np.int32),
         ("explored", np.bool_),
         ("flipped", np.bool_),
         ("terminated", np.bool_),
@@ -43,6 +48,8 @@ CHANGE = np.dtype(
 
 
 class Moment(NamedTuple):
+    """All that the recording knows just after one step."""
+
     step: int
     episodes: int  # completed
     q: Floats
@@ -53,10 +60,13 @@ class Moment(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Segment:
-    era: int
+    """A stretch of one run's steps."""
+
+    run: int
     start: Moment
     steps: Records
     changes: Records  # in the order made
+    numbers: bytes  # of each step's lines, in turn
 
     @property
     def end(self) -> int:
@@ -68,10 +78,20 @@ class Segment:
 
     @property
     def step_bytes(self) -> int:
-        return self.steps.nbytes + self.changes.nbytes
+        return self.steps.nbytes + self.changes.nbytes + len(self.numbers)
 
-    def extended(self, steps: Records, changes: Records) -> "Segment":
-        return replace(self, steps=joined(self.steps, steps), changes=joined(self.changes, changes))
+    def extended(self, steps: Records, changes: Records, numbers: bytes) -> "Segment":
+        return Segment(
+            self.run,
+            self.start,
+            joined(self.steps, steps),
+            joined(self.changes, changes),
+            self.numbers + numbers,
+        )
+
+    def numbers_of(self, step: int) -> bytes:
+        sizes = self.steps["number_bytes"][: step - self.start.step]
+        return self.numbers[int(sizes[:-1].sum()) : int(sizes.sum())]
 
     def changes_in(self, after: int, until: int) -> Records:
         start, stop = np.searchsorted(self.changes["step"], [after, until], side="right")
@@ -118,17 +138,12 @@ def outcomes_of(steps: Records, world: World) -> Ints:
 
 def _counted(stats: EpisodeStats, ends: Records, world: World) -> EpisodeStats:
     """With the episodes that ended in these steps."""
-    if not len(ends):
-        return stats
-    index = ends["episode"] - 1
-    doublings = (int(index[-1]) // BUCKETS).bit_length()
-    merged = np.arange(BUCKETS) >> (doublings - int(stats.doublings[0]))
-    sums, recent, latest = np.empty_like(stats.sums), stats.recent.copy(), ends[-RECENT:]
-    for column, name in ((RETURN, "episode_return"), (STEPS, "episode_step")):
-        sums[:, column] = np.bincount(merged, stats.sums[:, column], BUCKETS)
-        sums[:, column] += np.bincount(index >> doublings, ends[name], BUCKETS)
-    places = index[-RECENT:] % RECENT
-    for name in ("episode", "episode_return", "state", "action", "terminated"):
-        recent[name][places] = latest[name]
-    recent["steps"][places], recent["outcome"][places] = latest["episode_step"], outcomes_of(latest, world)
-    return EpisodeStats(sums, np.array([doublings]), recent)
+    stats = copy.deepcopy(stats)
+    columns = ends[["episode", "episode_step", "episode_return", "state", "action", "terminated"]].tolist()
+    for row, outcome in zip(columns, outcomes_of(ends, world).tolist(), strict=True):
+        episode, length, total, state, action, terminated = row
+        choice, unused = NO_CHOICE._replace(action=action), (False, NO_CHOICE, 0.0, 0.0, 0)
+        count_episode(
+            stats, Experience(0, episode, length, total, state, choice, outcome, 0.0, 0, terminated, *unused)
+        )
+    return stats

@@ -1,6 +1,7 @@
 """What a script has printed, as a terminal would have left it."""
 
 import re
+import threading
 from collections import deque
 from typing import NamedTuple
 
@@ -17,13 +18,18 @@ class Printed(NamedTuple):
 
 
 class Transcript:
-    """One thread may write while another reads."""
+    """The latest lines of a script's output. Threads may write and read at once."""
 
     def __init__(self) -> None:
         self._lines: deque[Printed] = deque([Printed(0, "")], MOST_LINES)
         self._column = 0
+        self._writing = threading.Lock()
 
     def write(self, text: str, step: int) -> None:
+        with self._writing:
+            self._write(text, step)
+
+    def _write(self, text: str, step: int) -> None:
         for index, line in enumerate(_ESCAPES.sub("", text).split("\n")):
             if index:
                 self._break_line(step)

@@ -37,7 +37,7 @@ def in_a_process(folder, text, *options, typed=""):
         (WRONG, 1, "argmax-as-value, first at step"),
         (WRONG + "1 / 0", 1, "ZeroDivisionError"),
         (RIGHT + "1 / 0", 2, "ZeroDivisionError"),
-        ("print('hello')", 2, "took no step"),
+        ("print('hello')", 2, "No update of a table"),
         ("import not_installed_anywhere", 2, "not_installed_anywhere"),
     ],
     ids=["right", "wrong", "wrong, then a crash", "right, then a crash", "no steps", "a missing package"],
@@ -70,7 +70,7 @@ def test_the_scripts_escape_codes_do_not_reach_the_terminal(run):
     ("options", "words"),
     [
         (["--alpha", "7"], "alpha must be"),
-        (["--algorithm", "dyna-q"], "q-learning, sarsa, expected-sarsa"),
+        (["--algorithm", "ppo"], "q-learning, sarsa, expected-sarsa"),
         (["--steps", "0"], "--steps"),
         (["--q", "nothing"], "never named a table"),
     ],
@@ -81,7 +81,7 @@ def test_bad_options(run, options, words):
     assert words in err
 
 
-def test_a_script_that_will_not_stop_is_left_behind(tmp_path):
+def test_a_script_that_is_blocked_is_stopped(tmp_path):
     stubborn = "import threading\nprint('waiting')\nthreading.Event().wait()"
     status, report, _ = in_a_process(tmp_path, WRONG + stubborn, "--timeout", "3")
     assert (status, report["ending"]) == (1, "stopped")
@@ -94,6 +94,6 @@ def test_a_busy_loop_is_stopped(run):
 
 
 def test_nothing_but_the_report_reaches_stdout(tmp_path):
-    noise = "import os, sys\nos.write(1, b'x'); sys.__stdout__.write('y'); print(input(), repr(input()))"
+    noise = "import os, sys\nos.write(1, b' x '); sys.__stdout__.write(' y '); print(input(), repr(input()))"
     status, report, err = in_a_process(tmp_path, RIGHT + noise, typed="piped\n")
-    assert (status, report["verdict"], err.split()) == (0, "clean", ["piped", "''"])
+    assert (status, report["verdict"], sorted(err.split())) == (0, "clean", ["''", "piped", "x", "y"])

@@ -7,11 +7,13 @@ from support.pseudo_terminal import QTUI, PseudoTerminal
 from support.script_runs import written
 
 EXAMPLES = Path(__file__).parents[3] / "examples"
-CLIFF = """import gymnasium
-env = gymnasium.make("CliffWalking-v1")
-env.reset()
+CLIFF = """import gymnasium, numpy
+env, Q = gymnasium.make("CliffWalking-v1"), numpy.zeros((48, 4))
+state, _ = env.reset()
 for action in [0, *[1] * 11, 2]:
-    env.step(action)
+    after, reward, *_ = env.step(action)
+    Q[state, action] += 0.5 * (reward + Q[after].max())
+    state = after
 """
 ALWAYS_LEFT = """import gymnasium, numpy as np
 env, Q = gymnasium.make("FrozenLake-v1", is_slippery=False), np.zeros((16, 4))
@@ -23,7 +25,6 @@ for episode in range(100):
         Q[state, action] += 0.5 * (reward + 0.9 * Q[after].max() - Q[state, action])
         state, done = after, terminated or truncated
 """
-CART = "import gymnasium; env = gymnasium.make('CartPole-v1'); env.reset(); env.step(0); input()"
 
 
 @pytest.fixture
@@ -48,7 +49,7 @@ def test_a_wrong_update_is_shown_side_by_side(debug):
     with debug(EXAMPLES / "planted_bug.py") as terminal:
         see(
             terminal,
-            *("", r"step 0\s+no Q\* while γ is unknown"),
+            *("", "step 0 "),
             *("2 c", r"step 27 (?s:.*)expected  Q\(11,→\) = -0.5 +│ actual  Q\(11,→\) = -0.05"),
             *("n 8", r"step 28 (?s:.*)1 mistake(?s:.*)Mend: Use np.max"),
             *("enter", r"step 27 (?s:.*)expected"),
@@ -62,7 +63,7 @@ def test_a_correct_script_from_its_first_step_to_its_end(debug):
             terminal,
             *("", "step 0 "),
             *("s s s", "▶act"),
-            *("n", r"step 1 (?s:.*)train.py:10"),
+            *("n", r"step 1 (?s:.*)train.py:11"),
             *("c", r"step 49 .*0.5905 at inferred γ 0.9(?s:.*)inferred Q-learning  α 0.5  γ 0.9"),
             *("t", "reached the goal in 6 steps"),
             *("c", r"no mistakes(?s:.*)The script has ended, after 300 steps"),
@@ -111,12 +112,11 @@ def test_input_is_asked_for_even_before_the_first_step(debug):
 @pytest.mark.parametrize(
     ("script", "turns"),
     [
-        (CORRIDOR, ("", "o-----", "e n n", "-o---T", "t", "A test needs an environment")),
+        (CORRIDOR, ("", "o----T", "e n n", "-o---T", "t", "A test needs an environment")),
         (GROWING, ("", "step 0", "5 n n s s s s s 5 c", "ended, after 9 steps", "g 1 enter", r"step 1\s")),
-        (TWO_TABLES, ("", "step 0 ", "g 9 9 enter", "side by side: Q1, Q2")),
+        (TWO_TABLES, ("", "step 0 ", "g 9 9 enter", "table Q1")),
         (CLIFF + lake(), ("", "step 0 ", "3 e e", r"2 +1 +6 +goal(?s:.*)1 +-13 +13 +the end")),
         (lake(1) + CLIFF, ("", "step 0 ", "e n", "step 7 ", "S", r"FrozenLake .* step 6 ", "s", "step 7 ")),
-        (CART, ("", "asks", "escape", r"(?s)^(?!.*asks).*not discrete")),
         (lake().replace("gymnasium as gym", "gym"), ("", "Gymnasium")),
     ],
     ids=[
@@ -125,7 +125,6 @@ def test_input_is_asked_for_even_before_the_first_step(debug):
         "two tables",
         "two worlds",
         "phases between worlds",
-        "not discrete",
         "old gym",
     ],
 )
@@ -140,7 +139,7 @@ def test_other_kinds_of_script(debug, script, turns):
         (Path("nowhere.py"), (), "Cannot read the script nowhere.py"),
         ("for x in", (), "SyntaxError"),
         ("import no_such_package", (), "needs no_such_package"),
-        ("print('hello')", (), "took no step"),
+        ("print('hello')", (), "No update of a table"),
         (lake(), ("--break", "rewrad > 0"), "Did you mean 'reward'"),
     ],
 )

@@ -1,6 +1,5 @@
 """The checker's verdict, its findings, and what it could not judge."""
 
-from pathlib import Path
 from typing import NamedTuple
 
 from qtui.tui.drawing.canvas import Canvas, TextRun
@@ -23,16 +22,19 @@ def _entries(context: DrawContext) -> list[CheckerRow]:
         return []
     report, entries = script.report, []
     for found in report.findings:
-        where = f"  first at step {found.step:,}, {Path(found.file).name}:{found.line}"
+        where = f"  first at step {found.step:,}, {found.place}"
         paragraphs = [(found.message, ""), (f"Mend: {found.mend}", "good")]
         entries.append(
             CheckerRow(
                 [(found.kind, "bad bold"), (where, "muted")], paragraphs, act("go_to_finding", found.step)
             )
         )
-    crash = [script.ending.message] if script.ending and script.ending.message else []
-    entries += [CheckerRow([], [(f"Not judged: {doubt}", "")]) for doubt in (*crash, *report.not_judged)]
-    return entries + [CheckerRow([], [(f"Note: {note}", "muted")]) for note in (*script.notes, *report.notes)]
+    run = script.run
+    entries += [CheckerRow([], [(run.headline, "bad")])] if run.headline else []
+    entries += [CheckerRow([], [(f"Not judged: {doubt}", "")]) for doubt in report.not_judged]
+    entries += [CheckerRow([], [(f"{subject.capitalize()}: {fact}.", "") for subject, fact in run.facts])]
+    notes = (*report.remarks, *run.notes, f"It runs in {script.python}.")
+    return entries + [CheckerRow([], [(f"Note: {note}", "muted")]) for note in notes]
 
 
 def draw_checker(canvas: Canvas, context: DrawContext) -> None:
@@ -50,7 +52,7 @@ def draw_checker(canvas: Canvas, context: DrawContext) -> None:
     first = min(own[0], max(own[-1] + 1 - body.height, 0))
     hints = " · enter goes to its step" if report.findings else ""
     hints += " · ↑↓" if len(rows) > body.height else ""
-    judged = f" · {report.judged:,} of {report.steps:,} steps judged"
+    judged = f" · {script.run.judged:,} of {script.run.steps:,} steps judged"
     canvas.write_runs(1, 0, [(verdict, f"{ink} bold"), (judged, "muted"), (hints, "faint")])
     for y, (index, runs) in enumerate(rows[first : first + body.height]):
         body.write_runs(0, y, runs)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from difflib import SequenceMatcher
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from qtui.agents.explain.explanation import ACT, CHOOSE, OBSERVE
@@ -19,7 +18,7 @@ _WIDEST = 56  # of a column
 
 def draw_mistake(canvas: Canvas, context: DrawContext, finding: Finding) -> None:
     step = ", ".join(line.text for line in context.sides[0].lines if line.label in (OBSERVE, CHOOSE, ACT))
-    where = f"  {Path(finding.file).name}:{finding.line}"
+    where = f"  {finding.place}"
     canvas.write_runs(0, 0, [(step, ""), (where, "muted")])
     gap = int(canvas.height >= 10)
     y = 1 + gap
@@ -32,6 +31,9 @@ def draw_mistake(canvas: Canvas, context: DrawContext, finding: Finding) -> None
         )
         canvas.part(width + 1, y, 1, used).fill("│", "faint")
         y += used + gap
+    for line in finding.lines[-1:] if canvas.height - y > 1 else ():
+        canvas.write_runs(0, y, [(f"{line.label}  ", "accent"), (line.note, "")])
+        y += 1 + gap
     mend = f"Mend: {finding.mend}"
     if y + len(canvas.wrap(mend)) <= canvas.height:
         canvas.write_paragraph(y, mend, "good")

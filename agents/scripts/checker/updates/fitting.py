@@ -8,15 +8,16 @@ from typing import Any, get_args
 import numpy as np
 
 from qtui.agents.scripts.checker.findings import Intent
-from qtui.agents.scripts.checker.samples import Samples, at
+from qtui.agents.scripts.checker.samples import Samples, across, at
 from qtui.agents.scripts.checker.updates import hypotheses as known
 from qtui.agents.scripts.checker.updates.entries import chosen_entries
-from qtui.agents.scripts.checker.updates.hypotheses import RIGHT, Formula, Source
+from qtui.agents.scripts.checker.updates.hypotheses import RIGHT, Formula, ValueSource
 from qtui.agents.scripts.checker.updates.schedules import (
     ENOUGH_FOR_DECAY,
+    SMALLEST,
     STRICT,
+    AlphaSchedule,
     Name,
-    Schedule,
     factor_range,
 )
 from qtui.envs.world import Bools, Floats
@@ -27,7 +28,7 @@ SOLVED = 300  # steps used for guessing
 
 @dataclass(frozen=True, eq=False)
 class Fit:
-    source: Source
+    source: ValueSource
     formula: Formula
     gamma: float
     schedule: Name
@@ -51,29 +52,46 @@ class Fitter:
     ) -> None:
         self.samples, self.intent = samples, intent
         self.masked = samples.terminated & masks  # where the script is taken not to bootstrap
-        self.ordinary = samples.sure & ~(samples.terminated | samples.truncated | samples.last)
+        self.scattered = bool((samples.last & ~samples.ends_known).mean() > 0.6)  # as in replay: no episodes
+        self.ordinary = samples.sure & ~(
+            samples.terminated | samples.truncated | (samples.last & (not self.scattered))
+        )
+        self.double = samples.other_next_row is not samples.next_row and bool(
+            (samples.other_next_row != samples.next_row).any()
+        )
+        if self.double:  # the script may break a tie in any way
+            best = samples.next_row == samples.best_next[:, None]
+            values = np.where(best, samples.other_next_row, np.nan)
+            self.ordinary &= across(np.fmin, values) == across(np.fmax, values)
         self.anchors = self.ordinary
         if with_ends or np.count_nonzero(self.ordinary & samples.changed) < 3:
             self.anchors = self.ordinary | (samples.sure & samples.terminated & samples.changed)
         self.moved = np.flatnonzero(self.anchors & samples.changed)
-        self._schedules = {name: Schedule(name, samples) for name in get_args(Name)}
-        self._trials: dict[tuple[Source, Formula], list[tuple[Floats, float]]] = {}
+        self._schedules = {name: AlphaSchedule(name, samples) for name in get_args(Name)}
+        self._trials: dict[tuple[ValueSource, Formula], list[tuple[Floats, float]]] = {}
 
     @cached_property
     def tolerance(self) -> Floats:
         s = self.samples
-        # A table may be float64 and still hold only float32's digits, so the values are asked.
-        single = (s.new.astype(np.float32) == s.new)[s.sure].all()
         size = np.abs(s.old) + np.abs(s.new) + np.abs(s.reward) + np.abs(s.best_next)
-        return np.asarray(size * 5e-7 + 1e-37 if single else size * 1e-9 + 1e-300)
+        return np.asarray(size * (rounding := rounding_of(s)) + (1e-37 if rounding > 1e-8 else 1e-300))
 
     def search(self) -> Fit | None:
         """Right rules come first, and a mistake is believed only when none of them will do."""
         right = sorted(known.RIGHT_SOURCES, key=lambda source: source.rule != self.intent.algorithm)
+        wrong = [*known.WRONG_SOURCES, known.RESAMPLED]
+        if not self.samples.next_incomplete.any():
+            right.remove(known.BEST_OR_MISSING)
+        if self.double:
+            right, wrong = [known.DOUBLE], list(known.WRONG_DOUBLES)
+        elif self.samples.row.shape[1] == 1:  # the values of states
+            right, wrong = [known.BEST], [known.OWN_ROW[0]]
+        elif self.scattered:
+            right, wrong = [known.BEST, known.BEST_OR_MISSING], wrong[:-1]
         rules = [(source, RIGHT) for source in right]
         mistakes = [(source, formula) for formula in known.WRONG_FORMULAS for source in right]
-        mistakes += [(source, RIGHT) for source in (*known.WRONG_SOURCES, known.RESAMPLED)]
-        stages: list[tuple[Sequence[Name], list[tuple[Source, Formula]]]] = [
+        mistakes += [(source, RIGHT) for source in wrong]
+        stages: list[tuple[Sequence[Name], list[tuple[ValueSource, Formula]]]] = [
             (STRICT, rules),
             (STRICT[:1], mistakes),
             (STRICT[1:], mistakes),
@@ -87,7 +105,7 @@ class Fitter:
                             return fit
         return None
 
-    def solve(self, source: Source, formula: Formula) -> Fit | None:
+    def solve(self, source: ValueSource, formula: Formula) -> Fit | None:
         fits = (
             self.attempt(source, formula, *trial, [name])
             for name in STRICT
@@ -106,7 +124,7 @@ class Fitter:
 
     def attempt(
         self,
-        source: Source,
+        source: ValueSource,
         formula: Formula,
         bootstrap: Floats,
         gamma: float,
@@ -116,6 +134,8 @@ class Fitter:
         if (allowed := self._alphas(formula, bootstrap, gamma)) is None:
             return None
         for name in names:
+            if name != "steps" and (allowed[1] < SMALLEST).any():
+                continue  # only time can wear α down to nothing
             enough = proven or name == "constant" or self._evidence(name) >= ENOUGH_FOR_DECAY
             if enough and (alpha := self._schedules[name].narrow(*allowed)):
                 return Fit(source, formula, gamma, name, bootstrap, *alpha)
@@ -142,7 +162,7 @@ class Fitter:
 
     def _alphas(self, formula: Formula, bootstrap: Floats, gamma: float) -> tuple[Floats, Floats] | None:
         """The range of α that gives each step's update, if each has one."""
-        low, high = factor_range(*self._lever(formula, bootstrap, gamma), self.tolerance, self.anchors)
+        low, high = factor_range(*self._lever(formula, bootstrap, gamma), self.tolerance, self.anchors, 0)
         return None if (low > high).any() else (low, high)
 
     def _evidence(self, name: Name) -> int:
@@ -155,7 +175,7 @@ class Fitter:
         base = formula.new(s.old, s.reward, bootstrap, 0.0, gamma)
         return s.new - base, formula.new(s.old, s.reward, bootstrap, 1.0, gamma) - base
 
-    def _trials_of(self, source: Source, formula: Formula) -> list[tuple[Floats, float]]:
+    def _trials_of(self, source: ValueSource, formula: Formula) -> list[tuple[Floats, float]]:
         if (source, formula) not in self._trials:
             values = self.samples.best_next if source.values is None else source.values(self.samples)
             gammas = [] if self.intent.gamma is None else [self.intent.gamma]
@@ -177,7 +197,7 @@ class Fitter:
         return self._trials[source, formula]
 
     def _bootstraps(
-        self, source: Source, formula: Formula, gammas: list[float]
+        self, source: ValueSource, formula: Formula, gammas: list[float]
     ) -> Iterator[tuple[Floats, float]]:
         if source.values is not None:
             values = source.values(self.samples)
@@ -255,6 +275,11 @@ class Fitter:
             for found, values in zip(guesses, ratios.T, strict=True):
                 found += _commonest(values[np.isfinite(values)])
         return [list(dict.fromkeys(found)) for found in guesses]
+
+
+def rounding_of(s: Samples) -> float:
+    """The relative error to allow. Even a float64 table may hold only float32's digits."""
+    return 5e-7 if (s.old.astype(np.float32) == s.old)[s.sure].all() else 1e-9
 
 
 def _commonest(values: Floats) -> list[float]:

@@ -5,12 +5,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from qtui.agents.loop import bootstraps
 from qtui.agents.loop.backup import moved_towards, td_target
 from qtui.agents.scripts.checker.samples import Samples, across, at
 from qtui.envs.world import Floats
 
 
-class Source(NamedTuple):
+class ValueSource(NamedTuple):
     """Where the value that is bootstrapped from comes from."""
 
     symbol: str
@@ -36,24 +37,48 @@ def mean_next(samples: Samples) -> Floats:
     return np.asarray(across(np.add, samples.next_row) / samples.next_row.shape[1])
 
 
-def _wrong(symbol: str, values: Callable[[Samples], Floats], fault: str) -> Source:
-    return Source(symbol, values, None, "wrong-bootstrap", f"The update bootstraps from {fault}.")
+def _wrong(symbol: str, values: Callable[[Samples], Floats], fault: str) -> ValueSource:
+    return ValueSource(symbol, values, None, "wrong-bootstrap", f"The update bootstraps from {fault}.")
 
 
-BEST = Source("max Q(s',·)", lambda s: s.best_next, "q-learning")
-TAKEN = Source("Q(s',a')", lambda s: at(s.next_row, s.next_action), "sarsa")
-EXPECTED = Source("E Q(s',·)", None, "expected-sarsa")
-BEST_ALLOWED = Source("max Q(s',allowed)", None, "q-learning")
-RESAMPLED = Source(
+BEST = ValueSource(bootstraps.BEST.term, lambda s: s.best_next, "q-learning")
+TAKEN = ValueSource(bootstraps.TAKEN.term, lambda s: at(s.next_row, s.next_action), "sarsa")
+EXPECTED = ValueSource(bootstraps.AVERAGE.term, None, "expected-sarsa")
+BEST_ALLOWED = ValueSource("max Q(s',allowed)", None, "q-learning")
+RESAMPLED = ValueSource(
     "Q(s',another a')",
     None,
     "sarsa",
     "sarsa-resamples",
     "The update learns from an action in the next state that the script then does not take.",
 )
-RIGHT_SOURCES = (BEST, TAKEN, EXPECTED)
+BEST_OR_MISSING = ValueSource(  # a dict's missing entries count as 0, though the script never reads them
+    BEST.symbol, lambda s: np.where(s.next_incomplete, np.maximum(s.best_next, 0), s.best_next), "q-learning"
+)
+RIGHT_SOURCES = (BEST, TAKEN, EXPECTED, BEST_OR_MISSING)
 
-FROM_ZERO = Source(
+DOUBLE = ValueSource(
+    "B(s',argmax A(s',·))", lambda s: at(s.other_next_row, s.next_row.argmax(axis=1)), "double-q"
+)
+WRONG_DOUBLES = (
+    _wrong(
+        "B(s',argmax A(s,·))",
+        lambda s: at(s.other_next_row, s.row.argmax(axis=1)),
+        "the action that is best in the state that it left",
+    ),
+    _wrong(
+        "B(s,argmax A(s',·))",
+        lambda s: at(s.other_row, s.next_row.argmax(axis=1)),
+        "the next state's best action, but in the row of the state that it left",
+    ),
+    _wrong(
+        "max B(s',·)",
+        lambda s: across(np.maximum, s.other_next_row),
+        "the other table's own best value, so one table both picks the action and values it",
+    ),
+)
+
+FROM_ZERO = ValueSource(
     "max(0, Q(s',·))",
     lambda s: np.maximum(s.best_next, 0),
     "q-learning",
@@ -73,7 +98,7 @@ OWN_ROW = (
 )
 WRONG_SOURCES = (
     FROM_ZERO,
-    Source(
+    ValueSource(
         "argmax Q(s',·)",
         lambda s: s.next_row.argmax(axis=1).astype(np.float64),
         "q-learning",
@@ -159,6 +184,22 @@ WRONG_FORMULAS = (
         "The new value is added to the old one instead of replacing it: += where = was meant.",
     ),
     WIDE_BRACKET,
+    Formula(
+        "{Q} + {α} × ({r} + {γ} - {b} - {Q})",
+        lambda q, r, b, a, g: moved_towards(q, r + g - b, a),
+        "The next state's value is subtracted from γ instead of multiplied by it.",
+    ),
+    Formula(
+        "{Q} + {α} × ({r} + {γ} + {b} - {Q})",
+        lambda q, r, b, a, g: moved_towards(q, r + g + b, a),
+        "The next state's value is added to γ instead of multiplied by it.",
+        (0.01, 1),
+    ),
+    Formula(
+        "{Q} + {α} × ({Q} + {γ} × {b} - {Q})",
+        lambda q, r, b, a, g: _right(q, q, b, a, g),
+        "The reward is never used: the old value stands in its place.",
+    ),
     RIGHT._replace(
         fault="The next state's value has a weight above 1: γ is too large, or is outside α's bracket.",
         gammas=(1.001, np.inf),

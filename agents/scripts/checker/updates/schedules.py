@@ -15,7 +15,7 @@ SMALLEST = 1e-7
 ENOUGH_FOR_DECAY = 10  # changes: fewer fall into some order by chance
 
 
-class Schedule:
+class AlphaSchedule:
     def __init__(self, name: Name, samples: Samples) -> None:
         self.name, self._samples = name, samples
 
@@ -54,3 +54,10 @@ def factor_range(
     free = ~which | (leverless & (np.abs(change) <= 2 * tolerance))
     low = np.where(leverless | np.isnan(centre), np.inf, np.maximum(centre - width, least))
     return np.where(free, least, low), np.where(free, most, np.fmin(centre + width, most))
+
+
+def shortest(low: float, high: float) -> float:
+    """The number in this range that someone would have typed."""
+    middle = (low + high) / 2
+    typed = (float(f"{middle:.{digits}g}") for digits in range(1, 7))
+    return next((value for value in typed if low <= value <= high), float(f"{middle:.6g}"))

@@ -5,11 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from qtui.agents.scripts.checker.findings import RULES, Arithmetic, Finding, Learning
+from qtui.agents.scripts.checker.findings import ONE_STEP_RULES, RULES, Arithmetic, Finding, Learning
 from qtui.agents.scripts.checker.samples import across, at
 from qtui.agents.scripts.checker.updates import hypotheses as known
 from qtui.agents.scripts.checker.updates.fitting import Fit, Fitter
-from qtui.agents.scripts.checker.updates.hypotheses import RIGHT, Formula, Source
+from qtui.agents.scripts.checker.updates.hypotheses import RIGHT, Formula, ValueSource
+from qtui.agents.scripts.checker.updates.schedules import shortest
 from qtui.envs.world import Bools, Floats
 
 ENOUGH = 3  # different wrong updates, before a mistake is more than a coincidence
@@ -35,8 +36,11 @@ class Verdict:
         self._onward = self._with_any_bootstrap()
         self.explained |= self._onward & ~s.terminated
         sarsa = (self._intent.algorithm or fit.source.rule) == "sarsa" or fit.source is known.RESAMPLED
-        self._due_source = known.TAKEN if sarsa else known.BEST
-        self._due = np.where(s.terminated, 0.0, np.where(s.last | (not sarsa), s.best_next, taken))
+        self._due_source = known.DOUBLE if fitter.double else known.TAKEN if sarsa else known.BEST
+        assert self._due_source.values
+        due = np.where(s.last & sarsa, s.best_next, self._due_source.values(s))
+        self._due = np.where(s.terminated, 0.0, due)
+        self.sets_last = False  # an episode's last value is set outright, and not moved towards its target
         self.findings = [*self._mistakes(), *self._departures()]
         if fit.source.kind or fit.formula.fault or self.no_future:
             self.explained &= bool(self.findings)
@@ -53,7 +57,7 @@ class Verdict:
         narrow = fit.high[first] - fit.low[first] < 0.01 * fit.high[first]
         return Learning(
             fit.source.rule,
-            _shortest(fit.low[first], fit.high[first]) if narrow else None,
+            shortest(fit.low[first], fit.high[first]) if narrow else None,
             float(f"{fit.gamma:.6g}") if self._knows_gamma and not self.no_future else None,
             fit.schedule != "constant",
         )
@@ -64,6 +68,12 @@ class Verdict:
         onward = gives(fit, fit.bootstrap)
         if fit.source is known.EXPECTED:
             return onward | gives(fit, known.mean_next(s), s.best_next)
+        if self._fitter.double:
+            best = s.next_row == s.best_next[:, None]
+            tied = [
+                gives(fit, entry) & is_best for entry, is_best in zip(s.other_next_row.T, best.T, strict=True)
+            ]
+            return np.asarray(onward | (np.any(tied, axis=0) & (fit.source is known.DOUBLE)))
         if fit.source.values is None or fit.source is known.TAKEN:
             unknown = s.last | s.terminated | s.truncated
             entries = np.array([gives(fit, entry) for entry in s.next_row.T])
@@ -107,7 +117,11 @@ class Verdict:
         s, fit, intent, found = self._samples, self.fit, self._intent, self.learning
         if fit.source.kind or fit.formula.fault or self.no_future:
             return
-        if intent.algorithm not in (None, found.rule) and found.rule and intent.algorithm:
+        if (
+            intent.algorithm != found.rule
+            and found.rule in ONE_STEP_RULES
+            and intent.algorithm in ONE_STEP_RULES
+        ):
             source, due = self._due_source, self._due
             if intent.algorithm == "expected-sarsa":
                 share = 0.1 if intent.epsilon is None else intent.epsilon
@@ -144,8 +158,12 @@ class Verdict:
     def _ends(self) -> Iterator[Finding]:
         s, fit = self._samples, self.fit
         nothing = np.zeros(len(s))
-        odd = s.sure & ~self.explained & ~self._fitter.ordinary
-        skipped, right = odd & ~s.changed, fit.source if not fit.source.kind else self._due_source
+        either = s.last & ~s.ends_known & (self._onward | self._fitter.gives(fit, nothing))
+        outright = s.terminated & s.wrote & ~self.explained & ((s.new == s.reward) | (s.new == 0))
+        self.sets_last = bool((outright & ~either).any())
+        self.explained |= either | outright
+        odd = s.sure & ~self.explained & ~self._fitter.ordinary & (s.ends_known | ~s.wrote)
+        skipped, right = odd & ~s.changed & ~s.wrote, fit.source if not fit.source.kind else self._due_source
         due = self._due if fit.source.kind else self._made
         past_the_end = odd & s.terminated & self._onward & s.changed & across(np.logical_or, s.next_row != 0)
         cut_short = odd & ~s.terminated & self._fitter.gives(fit, nothing)
@@ -154,10 +172,6 @@ class Verdict:
             s.changed & (s.terminated if s.terminated.any() else ended)
         ).any():
             message = "The last step of an episode is not learnt from, and so neither is its reward."
-            if not s.old[skipped].any():
-                message += (
-                    " Either the loop ends before the update, or the script replaces that reward with 0."
-                )
             self.explained |= skipped
             yield self._finding("skips-last-update", message, skipped, None, right, due)
         else:
@@ -187,7 +201,7 @@ class Verdict:
         message: str,
         wrong: Bools,
         made: Floats | None,
-        source: Source,
+        source: ValueSource,
         due: Floats,
         alpha: Floats | None = None,
         gamma: float | None = None,
@@ -207,7 +221,7 @@ class Verdict:
         return Finding(kind, int(s.step[i]), message, expected, actual._replace(new=float(s.new[i])))
 
     def _arithmetic(
-        self, i: int, formula: Formula, source: Source, bootstrap: float, alpha: float, gamma: float
+        self, i: int, formula: Formula, source: ValueSource, bootstrap: float, alpha: float, gamma: float
     ) -> Arithmetic:
         s = self._samples
         values = {"Q": s.old[i], "r": s.reward[i], "b": bootstrap, "α": alpha, "γ": gamma}
@@ -221,10 +235,3 @@ class Verdict:
         return Arithmetic(
             int(s.state[i]), int(s.action[i]), text.format(**symbols), text.format(**numbers), new
         )
-
-
-def _shortest(low: float, high: float) -> float:
-    """The number in this range that someone would have typed."""
-    middle = (low + high) / 2
-    typed = (float(f"{middle:.{digits}g}") for digits in range(1, 7))
-    return next((value for value in typed if low <= value <= high), float(f"{middle:.6g}"))

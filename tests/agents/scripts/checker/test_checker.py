@@ -1,10 +1,14 @@
+from contextlib import closing
+
 import pytest
 
 from qtui.agents.scripts.checker.checker import Checker
 from qtui.agents.scripts.checker.findings import Intent
+from qtui.agents.scripts.following.follower import Follower
+from qtui.agents.scripts.following.steps import Steps
 
 from support.script_gallery import LAKE, UPDATE, Script, loop
-from support.script_runs import Followed, checked, kinds
+from support.script_runs import checked, kinds, written
 
 
 def report_of(folder, body, **intent):
@@ -105,54 +109,36 @@ def test_the_root_cause_comes_first(tmp_path):
     assert kinds(report_of(tmp_path, body))[0] == "wrong-formula"
 
 
-@pytest.mark.parametrize(("future", "due"), [("max", []), ("argmax", ["argmax-as-value"])])
-def test_it_can_be_asked_after_every_step(tmp_path, future, due):
-    script = Script(loop(UPDATE.replace("max", future), episodes=1).replace("300", "120"), "").source()
-    checker, said = Checker(), []
-    for batch in Followed(tmp_path, script, every=1).batches:
-        checker.feed(batch)
-        said.append(kinds(checker.report()))
-    assert said[-1] == due
-    assert all(each in ([], due) for each in said)
+def interim_findings(folder, body):
+    """The kinds named after each batch of steps, and then at the end."""
+    with closing(Follower(written(folder, Script(body, "").source()))) as follower:
+        checker, said = Checker(follower), []
+        while not follower.ending:
+            for news in follower.listen(60):
+                for start in range(0, len(news), 400) if isinstance(news, Steps) else ():
+                    checker.feed(news[start : start + 400])
+                    said.append(kinds(checker.report()))
+                if not isinstance(news, Steps):
+                    checker.feed(news)
+        return said, kinds(checker.report())
 
 
 def test_never_seeing_a_reward_is_held_against_a_script_only_at_its_end(tmp_path):
-    script = Script(loop(choose="Q[s].argmax()", world=LAKE), "").source()
-    checker = Checker()
-    for batch in Followed(tmp_path, script).batches:
-        checker.feed(batch)
-    assert (kinds(checker.report()), kinds(checker.report(final=True))) == ([], ["first-argmax"])
+    said, last = interim_findings(tmp_path, loop(choose="Q[s].argmax()", world=LAKE))
+    assert (any(said), last) == (False, ["first-argmax"])
 
 
 @pytest.mark.parametrize(("future", "due"), [("frozen[s2].max()", []), ("max(0, *Q[s2])", ["max-from-zero"])])
 def test_a_frozen_table_is_given_time_to_be_refreshed(tmp_path, future, due):
     body = loop(UPDATE.replace("Q[s2].max()", future), begin="if episode % 5 == 0: frozen = Q.copy()")
-    checker, said = Checker(), set()
-    for batch in Followed(tmp_path, Script(body, "").source(), every=400).batches:
-        checker.feed(batch)
-        said.update(kinds(checker.report()))
-    assert sorted(said) == due
+    said, _ = interim_findings(tmp_path, body)
+    assert sorted({kind for kinds in said for kind in kinds}) == due
 
 
-def test_a_last_reward_replaced_with_zero_is_listed_as_a_cause(tmp_path):
-    (finding,) = report_of(tmp_path, loop("r = 0 if term else r\n" + UPDATE)).findings
-    assert (finding.kind, "replaces that reward with 0" in finding.message) == ("skips-last-update", True)
-
-
-def test_a_few_steps_of_an_unknown_method_are_not_held_to_the_stated_gamma(tmp_path):
-    body = """
-        rng = np.random.default_rng(9); env = gym.make("FrozenLake-v1"); env.reset(seed=9)
-        B = np.zeros((16, 4)); Q = np.zeros((16, 4))
-        for ep in range(600):
-            s, _ = env.reset(); over = False
-            while not over:
-                best = np.flatnonzero(Q[s] == Q[s].max())
-                a = rng.integers(4) if rng.random() < 0.5 else rng.choice(best)
-                s2, r, term, trunc, _ = env.step(a); over = term or trunc
-                X, Y = (Q, B) if rng.random() < .5 else (B, Q)
-                X[s, a] += 0.3 * (r + 0.95 * Y[s2, X[s2].argmax()] - X[s, a]); s = s2
-    """
-    assert report_of(tmp_path, body, alpha=0.3, gamma=0.95).verdict == "not judged"
+def test_a_reshaped_reward_is_a_fact_and_the_update_is_still_judged(tmp_path):
+    report = report_of(tmp_path, loop("r = 0 if term else r\n" + UPDATE))
+    assert (report.verdict, report.learning[:3]) == ("clean", ("q-learning", 0.5, 0.9))
+    assert "another reward than the environment's, first 0 for -1" in report.notes[-1]
 
 
 def test_watch_says_what_to_do_with_a_plain_class(tmp_path):

@@ -1,4 +1,4 @@
-"""Whole scripts, right and wrong. The benchmark runs the whole matrix; this is a slice of it."""
+"""Whole scripts, right and wrong."""
 
 import itertools
 from pathlib import Path
@@ -9,41 +9,46 @@ from qtui.agents.scripts.checker.check import check
 
 from support import script_matrix as matrix
 from support.script_gallery_right import RIGHT
+from support.script_gallery_rules import OWN
 from support.script_gallery_wrong import UNKNOWN, WRONG
 from support.script_runs import checked, kinds
 
 EXAMPLES = Path(__file__).parents[4] / "examples"
-SCRIPTS = RIGHT | WRONG | UNKNOWN
+SCRIPTS = OWN | RIGHT | WRONG | UNKNOWN
 
 
 @pytest.mark.parametrize("name", SCRIPTS)
 def test_gallery(tmp_path, name):
     script = SCRIPTS[name]
-    report, ending, table = checked(tmp_path, script.source())
+    report, ending, _ = checked(tmp_path, script.source())
     assert ending.how == "finished", ending.traceback
     assert (kinds(report) or [report.verdict]) == [script.verdict]
     assert report.learning[: len(script.learning)] == script.learning
-    assert script.table in ("", table)
+    assert script.table in ("", report.last.table)
 
 
-@pytest.mark.parametrize(
-    ("name", "world"), [*zip(matrix.STYLES, itertools.cycle(["cliff", "slippery", "taxi"]))]
-)
-def test_correct_styles_are_clean(tmp_path, name, world):
-    style = matrix.STYLES[name]
-    report = checked(tmp_path, matrix.source(style, world)).report
-    assert (report.verdict, report.learning.rule, report.learning.gamma) == ("clean", style.rule, style.gamma)
-    assert report.learning.alpha_decays == (style.alpha != "constant")
-    assert report.learning.alpha_decays or report.learning.alpha == 0.3
+def test_correct_styles_are_clean_and_each_run_is_judged_by_itself(tmp_path):
+    """They run as modules of one script, which spares a process for each."""
+    styles = [style for style in matrix.STYLES.values() if style.frame not in ("old gym", "runs")]
+    for number, (style, world) in enumerate(zip(styles, itertools.cycle(["cliff", "slippery", "taxi"]))):
+        source = matrix.source(style, world).replace("__name__ == '__main__'", "True")
+        (tmp_path / f"style{number}.py").write_text(source, encoding="utf-8")
+    report = checked(tmp_path, "\n".join(f"import style{number}" for number in range(len(styles)))).report
+    assert [(run.verdict, run.learning.rule, run.learning.gamma) for run in report.runs] == [
+        ("clean", style.rule, style.gamma) for style in styles
+    ]
+    for run, style in zip(report.runs, styles, strict=True):
+        assert run.learning.alpha_decays == (style.alpha != "constant")
+        assert run.learning.alpha_decays or run.learning.alpha == 0.3
+
+
+CASES = [("plain", "cliff"), ("float32, Sarsa", "taxi"), ("optimistic, greedy", "slippery")]
 
 
 @pytest.mark.filterwarnings("ignore:overflow", "ignore:invalid value")
-@pytest.mark.parametrize(
-    ("name", "world"), [("plain", "cliff"), ("float32, Sarsa", "taxi"), ("optimistic, greedy", "slippery")]
-)
-@pytest.mark.parametrize("mistake", matrix.UPDATE_MISTAKES)
-def test_a_mistake_is_named_only_where_it_changes_a_number(tmp_path, name, world, mistake):
-    style = matrix.STYLES[name]
+@pytest.mark.parametrize(("mistake", "case"), [*zip(matrix.UPDATE_MISTAKES, itertools.cycle(CASES[::-1]))])
+def test_a_mistake_is_named_only_where_it_changes_a_number(tmp_path, mistake, case):
+    style, world = matrix.STYLES["float32, Sarsa" if mistake == "chooses again" else case[0]], case[1]
     due = matrix.due(style, world, mistake)
     report = checked(tmp_path, matrix.source(matrix.mistaken(style, mistake), world)).report
     assert kinds(report) == ([due] if due else [])
@@ -56,7 +61,6 @@ def test_mistaken_choices(tmp_path, mistake):
     assert kinds(checked(tmp_path, script).report) == [kind]
 
 
-@pytest.mark.filterwarnings("ignore:overflow", "ignore:invalid value")
 def test_a_table_that_overflows_is_not_blamed_on_the_choices(tmp_path):
     script = matrix.source(matrix.mistaken(matrix.STYLES["optimistic, greedy"], "wrong sign"), "lake", 3)
     assert kinds(checked(tmp_path, script).report) == ["wrong-formula"]
@@ -65,6 +69,3 @@ def test_a_table_that_overflows_is_not_blamed_on_the_choices(tmp_path):
 def test_the_examples():
     assert check(EXAMPLES / "q_learning.py").report.learning == ("q-learning", 0.5, 0.95, False)
     assert kinds(check(EXAMPLES / "planted_bug.py", steps=2000).report) == ["argmax-as-value"]
-    printed = []
-    report = check(EXAMPLES / "deep_q.py", output=printed.append).report
-    assert (report.verdict, printed[0]) == ("not judged", "The greedy policy reaches the goal in 6 steps.")

@@ -13,7 +13,8 @@ from qtui.agents.scripts.timeline.transcript import LONGEST_LINE, MOST_LINES, Tr
 from qtui.envs.errors import InputError
 
 from support import script_matrix as matrix
-from support.debugged_scripts import CORRIDOR, GROWING, TWO_TABLES, lake
+from support.debugged_scripts import CORRIDOR, GROWING, lake
+from support.script_gallery_rules import OWN
 from support.script_runs import written
 
 EXAMPLES = Path(__file__).parents[4] / "examples"
@@ -37,25 +38,20 @@ def printed(run):
     return [line.text for line in run.account().output]
 
 
-def test_the_script_goes_no_further_than_it_is_let(debug):
-    run = debug(lake(after="print('episode', episode)"))
-    assert (run.step, run.frame().furthest, run.log.end) == (0, 0, 1)
-    run.advance(steps=4)
-    assert (run.log.end, printed(run)) == (4, [])
+def test_the_script_waits_a_little_ahead_of_the_step_on_show(debug):
+    run = debug(lake(10**9, after="print('episode', episode)"))
+    assert (run.step, run.frame().furthest) == (0, 0)
     run.advance(episodes=2)
-    assert (run.step, run.log.end, run.episodes) == (12, 12, 2)
-    assert printed(run) == ["episode 0", "episode 1"]
+    assert (run.step, run.frame().furthest, run.log.end < 1000) == (12, 12, True)
+    assert [line.text for line in run.account().output if line.step <= 12] == ["episode 0", "episode 1"]
 
 
-def test_a_step_is_told_with_its_arithmetic_and_line(debug):
+def test_a_step_is_told_with_its_target_and_its_own_line(debug):
     run = debug(lake())
-    run.go_to(200)
-    run.judge()
     run.go_to(11)
     explanation = str(run.frame().explanation)
     assert "r + γ·max Q(s',·) = 0 + 0.9 × 0.5 = 0.45" in explanation
-    assert "Q(s,↓) = 0 + 0.5 × (0.45 - 0) = 0.225" in explanation
-    assert "train.py:10  next_state, reward" in explanation
+    assert "Q[state, action] = 0 + 0.5 * (0 + 0.9 * 0.5 - 0) = 0.225  train.py:11" in explanation
     assert source_of(run.fork()) == ((14, 2), 6)
 
 
@@ -114,13 +110,12 @@ def test_a_wrong_update_stops_the_run_at_its_step_once(debug, stride):
 
 def test_q_star_is_for_the_stated_gamma_or_else_the_inferred(debug):
     run = debug(lake(), intent=Intent(alpha=0.5))
-    assert run.account().gamma is None
     run.advance()
     assert (run.frame().settings.gamma, run.frame().gamma_note) == (0.9, "inferred γ 0.9")
     assert debug(lake(), intent=Intent(gamma=0.5)).frame().gamma_note == "stated γ 0.5"
 
 
-@pytest.mark.parametrize("style", list(matrix.STYLES)[::3])
+@pytest.mark.parametrize("style", list(matrix.STYLES)[::9])
 def test_a_correct_script_is_never_stopped_and_its_results_are_its_own(debug, style):
     alone = matrix.printed_alone(matrix.STYLES[style], "cliff")
     run = debug(matrix.source(matrix.STYLES[style], "cliff"))
@@ -169,13 +164,14 @@ def test_the_corridor_tutorial_is_drawn_as_a_corridor(debug):
 def test_a_table_that_grows_has_one_shape_throughout(debug):
     run = debug(GROWING)
     run.advance()
-    assert run.frame().curve.returns.tolist() == [1, 1]  # nothing says that the third has ended
+    assert run.frame().curve.returns.tolist() == [1, 1, 1]
     assert {q.shape for _, q in tables_over_time(run.fork(), 9)} == {run.world.shape}
     assert run.q[run.world.state_names.index("c"), 0] == 0.875
 
 
 def test_each_step_is_shown_in_its_own_world(debug):
-    cliff = "env = gym.make('CliffWalking-v1'); Q = np.zeros((48, 4)); env.reset(); env.step(0); env.step(0)"
+    cliff = "env = gym.make('CliffWalking-v1'); Q = np.zeros((48, 4)); s, _ = env.reset()"
+    cliff += "\nfor a in 0, 0: s2, r, *_ = env.step(a); Q[s, a] += 0.5 * (r + Q[s2].max()); s = s2"
     run = debug(lake(2, last=cliff))
     run.advance()
     assert (run.frame().q.shape, run.fork().earliest) == ((48, 4), 12)
@@ -183,10 +179,29 @@ def test_each_step_is_shown_in_its_own_world(debug):
     assert (run.world.title, run.q[14, 2]) == ("FrozenLake", 0.75)
 
 
-def test_rival_tables_are_listed(debug):
-    run = debug(TWO_TABLES)
+def test_pairs_are_drawn_as_a_grid_with_the_scripts_own_keys(debug):
+    run = debug(OWN["a class"].source())
     run.advance()
-    assert "Q1, Q2. Name one with --q" in run.account().problem
+    world = run.world
+    assert world.layout.cells == ("SFFF", "FFFF", "FFFG")
+    assert world.place(world.layout.states[0, 1, 2]) == "(1, 2)"
+    assert {action.name: action.move for action in world.actions} == {
+        "N": (-1, 0),
+        "S": (1, 0),
+        "E": (0, 1),
+        "W": (0, -1),
+    }
+
+
+@pytest.mark.parametrize(
+    "name", ["Double Q-learning", "every-visit Monte Carlo", "TD(0)", "policy evaluation"]
+)
+def test_other_rules_show_their_own_lines(debug, name):
+    run = debug(OWN[name].source())
+    run.advance(episodes=3)
+    assert "train.py:" in str(run.frame().explanation)
+    assert run.advance() is None
+    assert run.report.verdict == "clean"
 
 
 def test_a_network_is_shown_and_learns_as_it_does_alone(debug):

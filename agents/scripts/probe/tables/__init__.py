@@ -1,1 +1,0 @@
-"""Finding a script's Q-table, and copying it without disturbing it."""
