@@ -137,12 +137,7 @@ def focus(screen: MainScreen, pane: Pane) -> None:
     screen.view_state.pane = pane
 
 
-@GROUP.command(
-    "z",
-    "zoom the focused pane",
-    hint=lambda context: "unzoom" if context.view_state.zoomed else "zoom",
-    rank=2,
-)
+@GROUP.command("z", "zoom the focused pane", hint="zoom", rank=5)
 def zoom(screen: MainScreen) -> None:
     screen.view_state.zoomed = not screen.view_state.zoomed
 

@@ -21,6 +21,7 @@ _WORDS = {
     "ε": "eps",
     "λ": "lambda",
     "τ": "tau",
+    "∞": "inf",
     "θ": "theta",
     "Σ ": "sum ",
     "π": "pi",

@@ -43,7 +43,7 @@ def _greedy(insight: Insight, timed: str) -> list[TextRun]:
     for value, in_time in zip(insight.greedy, insight.in_time or insight.greedy, strict=True):
         late = in_time < value - _NOTICEABLE * abs(value)
         optimal = insight.best is not None and math.isclose(value, insight.best, rel_tol=1e-9)
-        text = "loops" if value == -math.inf else _value(value)
+        text = "-∞" if value == -math.inf else _value(value)
         runs += [(" v " if runs else "", "muted"), (text, "good" if optimal and not late else "")]
         runs.append((timed.format(_value(in_time)) if late else "", "muted"))
     return runs
