@@ -4,7 +4,17 @@ import subprocess
 import sys
 from pathlib import Path
 
-BENCHMARKS = "learning", "history", "autosave", "terminal", "serving", "compare", "scripts", "defaults"
+BENCHMARKS = (
+    "learning",
+    "live",
+    "history",
+    "autosave",
+    "terminal",
+    "serving",
+    "compare",
+    "scripts",
+    "defaults",
+)
 
 if __name__ == "__main__":
     for name in sys.argv[1:] or BENCHMARKS:
