@@ -240,6 +240,8 @@ def _prioritized_sweeping(usual: Defaults, world: World) -> Defaults:
     if not _slips(world):
         return usual
     whole_steps = {"alpha": 1.0, "alpha_decay": "constant", "alpha_floor": 0.0, "theta": 1e-5}
+    if _starts_high(usual):  # one unlucky slip ends a move's optimism, so it has to be tried again by chance
+        return Defaults({**usual.settings, **whole_steps, **_epsilon(1.0, 0.05)}, usual.episodes // 2)
     return Defaults({**usual.settings, **whole_steps}, usual.episodes // 20)
 
 

@@ -54,6 +54,7 @@ def learns(world: World, algorithm: str, seed: int) -> tuple[bool, float]:
     began = time.process_time()
     run.advance(episodes=episodes)
     seconds = time.process_time() - began
+    world = run.world  # its walls may have changed
     result = assess(world, run.q, world.time_limit)
     if world.name == "taxi":
         return result.mean_return >= 5, seconds
