@@ -38,7 +38,8 @@ class Sheet:
     @cached_property
     def heat(self) -> Heat:
         cells, deep = np.flatnonzero(self.known), self.view == "map"
-        states = np.unique(cells[:: len(cells) // 8192 + 1] // self.known.shape[1])
+        states = cells[:: len(cells) // 8192 + 1] // self.known.shape[1]
+        states = states[np.diff(states, prepend=-1) > 0]
         return Heat(self.hotness[states] if deep else self.hotness_of(states)[:, None], self.scale, deep=deep)
 
     def number_of(self, state: int, actions: int) -> float:

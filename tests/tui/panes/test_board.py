@@ -14,6 +14,7 @@ from qtui.tui.debugger.debugger import Debugger
 from qtui.tui.debugger.insight import Insight
 from qtui.tui.debugger.scene import Scene
 from qtui.tui.drawing.canvas import DrawCache
+from qtui.tui.panes.animation import Animator
 from qtui.tui.panes.draw_context import DrawContext
 from qtui.tui.panes.heat import Heat
 from qtui.tui.panes.tabs.catalog import tab_names
@@ -41,7 +42,10 @@ def test_every_view_and_tab_of_every_world_keeps_three_whole_panes(world, algori
 @pytest.mark.parametrize(("world", "split"), [("frozenlake", False), ("cliffwalking", True), ("taxi", False)])
 def test_what_is_remembered_is_what_would_be_drawn_afresh(world, split):
     run = start(world, algorithm="q-lambda", initial_q=0.5)
-    debugger, view_state = Debugger(Duel.split(run) if split else run), ViewState()
+    debugger, view_state = (
+        Debugger(Duel.split(run) if split else run),
+        ViewState(animator=Animator(enabled=False)),
+    )
     for turn in range(150):
         debugger.step_into() if turn % 3 else debugger.next()
         view_state.view = ("values", "visits", "traces")[turn // 50]

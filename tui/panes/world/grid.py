@@ -12,7 +12,7 @@ from qtui.tui.panes.view_state import act
 from qtui.tui.panes.views import Sheet
 from qtui.tui.panes.world.agent import draw_agent, figure_size
 from qtui.tui.panes.world.geometry import Viewport, extra_rows, tile_size, viewport
-from qtui.tui.panes.world.marks import draw_backup, draw_marks, draw_selection
+from qtui.tui.panes.world.marks import Marks, draw_selection
 from qtui.tui.panes.world.route_line import NO_ROUTE, RouteLine, draw_ring, route_line
 from qtui.tui.panes.world.tile_art import draw_tile
 from qtui.tui.panes.world.tiles import Tiler
@@ -36,7 +36,8 @@ def draw_grid(
     for y, row in enumerate(port.rows):
         line = port.canvas.part(0, y * port.down, height=port.down)
         context.view_state.draw_cache.draw(line, tiler.cache_key(row), partial(draw_row, row))
-    draw_marks(port, context, side, sheet, tiler)
+    marks = Marks(port, context, side, sheet, tiler)
+    marks.draw()
     if (true_values := true_values_shown(context, side, sheet, port)) is not None:
         draw_true_values(port, context, side, tiler, true_values)
     if route.ring:
@@ -47,7 +48,7 @@ def draw_grid(
         port, world, side, motion.progress if motion and motion.kind == "move" else 1, figure_size(port)
     )
     if motion and motion.kind == "backup":
-        draw_backup(port, side, sheet, tiler, motion.progress)
+        marks.draw_journeys(motion.progress)
     if context.selected is not None:
         draw_selection(port, context.selected)
     states = port.states

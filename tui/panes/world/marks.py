@@ -1,6 +1,9 @@
 """The marks of an update on the grid: the value written, the values read, those held, and the selection."""
 
-from qtui.tui.drawing.arrows import shown_actions, sign, spelled
+from dataclasses import dataclass
+
+from qtui.tui.drawing.arrows import arrows, sign
+from qtui.tui.drawing.canvas import TextRun
 from qtui.tui.drawing.pixels import write_over
 from qtui.tui.panes.draw_context import DrawContext
 from qtui.tui.panes.side import Side, by_state
@@ -12,84 +15,103 @@ from qtui.tui.panes.world.tile_art import NOTHING, Tile, draw_tile, value_spot
 from qtui.tui.panes.world.tiles import Tiler
 
 _MOST_JOURNEYS = 5
+_BRACKETS = {"updated": "[]", "source": "()"}
 
 
-def draw_marks(port: Viewport, context: DrawContext, side: Side, sheet: Sheet, tiler: Tiler) -> None:
-    """Draw again the tiles that the latest step touched."""
-    written, read = by_state(side.written), by_state(side.read)
-    held: dict[int, float] = {}
-    for (state, _), weight in side.held.items():
-        held[state] = max(weight, held.get(state, 0))
-    for state in {*written, *read, *held}:
-        if not (place := _on_show(port, state)):
-            continue
-        (tile,) = tiler.tiles(place[0], range(place[1], place[1] + 1))
-        if state in held and not tile.flag[0]:
-            tile = tile._replace(
-                flag=("●" if held[state] > 0.5 else "•" if held[state] > 0.1 else "·", "updated")
-            )
-        label = NOTHING
-        if state in written or state in read:
-            action, brackets, ink = (
-                (written[state], "[]", "updated") if state in written else (read[state], "()", "source")
-            )
-            tile, label = _marked(tile, port, context, side, sheet, tiler, state, action, brackets, ink)
-        canvas = port.tile_at(place)
-        draw_tile(canvas, 0, port.across, tiler.arrow_size, tile)
-        if label[0] and (spot := value_spot(port.across, port.down, len(label[0]))):
-            write_over(canvas, *spot, *label)
+@dataclass(frozen=True)
+class Marks:
+    """The drawing of one run's latest step on a grid."""
 
+    port: Viewport
+    context: DrawContext
+    side: Side
+    sheet: Sheet
+    tiler: Tiler
 
-def _marked(
-    tile: Tile, port: Viewport, context: DrawContext, side: Side, sheet: Sheet, tiler: Tiler,
-    state: int, action: int | None, brackets: str, ink: str,
-) -> tuple[Tile, tuple[str, str]]:  # fmt: skip
-    """The tile with the action in place of its arrow, and the text that takes the place of its number."""
-    actions, move = context.world.actions_in(state), side.move
-    best = (
-        spelled(
-            [actions[each] for each in shown_actions(context.world, state, sheet.ranks[state].tolist())], 1
+    def draw(self) -> None:
+        """Draw again the tiles that the step touched."""
+        port, written, read = self.port, by_state(self.side.written), by_state(self.side.read)
+        held: dict[int, float] = {}
+        for (state, _), weight in self.side.held.items():
+            held[state] = max(weight, held.get(state, 0))
+        for state in {*written, *read, *held}:
+            if not (place := _on_show(port, state)):
+                continue
+            (tile,) = self.tiler.tiles(place[0], range(place[1], place[1] + 1))
+            if state in held and not tile.flag[0]:
+                dot = "●" if held[state] > 0.5 else "•" if held[state] > 0.1 else "·"
+                tile = tile._replace(flag=(dot, "updated"))
+            label = NOTHING
+            if state in written:
+                tile, label = self._marked(tile, state, written[state], "updated")
+            elif state in read:
+                tile, label = self._marked(tile, state, read[state], "source")
+            canvas = port.tile_at(place)
+            draw_tile(canvas, 0, port.across, self.tiler.arrow_size, tile)
+            if label[0] and (spot := value_spot(port.across, port.down, len(label[0]))):
+                write_over(canvas, *spot, *label)
+
+    def _marked(self, tile: Tile, state: int, action: int | None, ink: str) -> tuple[Tile, TextRun]:
+        """The tile with the action in place of its arrow, and the text that takes the place of its number."""
+        port, brackets, move = self.port, _BRACKETS[ink], self.side.move
+        number, symbol = self._number(tile, state, action), self._symbol(state, action)
+        bracketed = number.join(brackets) if 0 < len(number) <= port.across - 2 else ""
+        tile = tile._replace(value=NOTHING)
+        only_v = self.sheet.v is not None and (ink == "source" or not self.side.frame.sweeps)
+        if only_v and bracketed and port.down >= 2:
+            return tile, (bracketed, ink if tile.backdrop.terrain.ground == "floor" else f"{ink} on:paper")
+        if move and move.state == state and move.moved != move.action:
+            tile = tile._replace(flag=(self._symbol(state, move.moved), "bad bold"))
+        if self.tiler.arrow_size == "painted":
+            # The large arrow stays the best action's, so the marked one is named beside its number.
+            named = f"{symbol} {number}".strip().join(brackets)
+            return tile, (named if len(named) <= port.across else bracketed or number, ink)
+        tile = tile._replace(backdrop=tile.backdrop._replace(arrow=None))
+        if state != self.side.agent or figure_size(port) is None:
+            fits = port.across >= 3 and len(symbol) == 1
+            return tile._replace(symbol=(symbol.join(brackets) if fits else symbol, ink)), (number, ink)
+        # The figure stands on the symbol. In two rows it covers the number too, and the brackets go round it.
+        return tile._replace(symbol=NOTHING), (
+            bracketed or number if port.down > 2 else (" " * 5).join(brackets),
+            ink,
         )
-        or "·"
-    )
-    symbol = best if action is None else sign(actions[action])
-    number = tile.value[0]
-    if sheet.v is not None:
-        number = tiler.fitted(sheet.v[state]) if context.view_state.numbers else ""
-        if (
-            (ink == "source" or not side.frame.sweeps)
-            and port.down >= 2
-            and 0 < len(number) <= port.across - 2
-        ):
-            paper = "" if tile.backdrop.terrain.ground == "floor" else " on:paper"
-            return tile._replace(value=NOTHING), (
-                number.join(brackets),
-                ink + paper,
-            )  # no action was read, only V
-    elif sheet.view in ("values", "map", "arrows") and context.view_state.numbers:
-        row = side.frame.q[state, : len(actions)]
-        number = tiler.fitted(row.max() if action is None else row[action])
-    slip = sign(actions[move.moved]) if move and move.state == state and move.moved != move.action else ""
-    if tiler.arrow_size == "painted":
-        # The large arrow stays the best action's, so the marked one is named beside its number.
-        texts = (
-            f"{symbol} {number}".strip().join(brackets),
-            f"{symbol}{number}".join(brackets),
-            number.join(brackets),
-        )
-        label = next((text for text in texts if len(text) <= port.across), number)
-        return tile._replace(value=NOTHING, flag=(slip, "bad bold") if slip else tile.flag), (label, ink)
-    behind = state == side.agent and figure_size(port) is not None
-    if behind and port.down == 2:  # the figure fills the tile
-        return tile._replace(value=NOTHING), ((" " * 5).join(brackets), ink)
-    symbol = symbol.join(brackets) if port.across >= 3 and len(symbol) == 1 else symbol
-    tile = tile._replace(
-        backdrop=tile.backdrop._replace(arrow=None),
-        symbol=NOTHING if behind else (symbol, ink),
-        value=NOTHING,
-        flag=(slip, "bad bold") if slip else tile.flag,
-    )
-    return tile, (number.join(brackets) if behind and 0 < len(number) <= port.across - 2 else number, ink)
+
+    def _symbol(self, state: int, action: int | None) -> str:
+        """That of the action, or for a whole row that of the best."""
+        world = self.context.world
+        if action is None:
+            return arrows(world, state, self.sheet.ranks[state].tolist(), 1) or "·"
+        return sign(world.actions_in(state)[action])
+
+    def _number(self, tile: Tile, state: int, action: int | None) -> str:
+        if not self.context.view_state.numbers:
+            return ""
+        if self.sheet.v is None and self.sheet.view not in ("values", "map", "arrows"):
+            return tile.value[0]
+        return self.tiler.fitted(self._value(state, action))
+
+    def _value(self, state: int, action: int | None) -> float:
+        if self.sheet.v is not None:
+            return float(self.sheet.v[state])
+        row = self.side.frame.q[state, : len(self.context.world.actions_in(state))]
+        return float(row.max() if action is None else row[action])
+
+    def draw_journeys(self, progress: float) -> None:
+        """The values that were read, on their way to the cell that is written; at an ending, the reward."""
+        port, move = self.port, self.side.move
+        journeys = [
+            (state, self.tiler.fitted(self._value(state, action)), "carried")
+            for state, action in by_state(self.side.read).items()
+            if move or _on_show(port, state)
+        ]
+        if move and not journeys:
+            journeys = [(move.next_state, signed(move.reward), "won" if move.reward > 0 else "carried")]
+        end = place_of(port.layout, self.side.focus)
+        for state, number, ink in journeys[:_MOST_JOURNEYS]:
+            x, y = centre_of(port, between(place_of(port.layout, state), end, progress))
+            text = f" {number} " if number and port.down >= 2 else "•"
+            left = min(max(x - (len(text) - 1) // 2, 0), port.canvas.width - len(text))
+            port.canvas.write(left, y + port.down // 2, text, ink)  # on the row of the numbers
 
 
 def draw_selection(port: Viewport, state: int) -> None:
@@ -102,28 +124,6 @@ def draw_selection(port: Viewport, state: int) -> None:
         return
     for x, y, corner in zip((0, tile.width - 1) * 2, (0, 0, *[tile.height - 1] * 2), "┏┓┗┛", strict=True):
         write_over(tile, x, y, corner, "key")
-
-
-def draw_backup(port: Viewport, side: Side, sheet: Sheet, tiler: Tiler, progress: float) -> None:
-    """The values that were read, on their way to the cell that is written; at an ending, the reward."""
-    end, q = place_of(port.layout, side.focus), side.frame.q
-
-    def value_read(state: int) -> float:
-        return float(
-            max(q[cell] for cell in side.read if cell[0] == state) if sheet.v is None else sheet.v[state]
-        )
-
-    sources = [state for state in by_state(side.read) if side.move or _on_show(port, state)]
-    journeys = [(state, tiler.fitted(value_read(state)), "carried") for state in sources[:_MOST_JOURNEYS]]
-    if side.move and not journeys:
-        journeys = [
-            (side.move.next_state, signed(side.move.reward), "won" if side.move.reward > 0 else "carried")
-        ]
-    for state, text, ink in journeys:
-        x, y = centre_of(port, between(place_of(port.layout, state), end, progress))
-        y += port.down // 2  # from number to number
-        text = f" {text} " if text and port.down >= 2 else "•"
-        port.canvas.write(min(max(x - (len(text) - 1) // 2, 0), port.canvas.width - len(text)), y, text, ink)
 
 
 def _on_show(port: Viewport, state: int) -> Place | None:

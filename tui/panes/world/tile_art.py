@@ -13,7 +13,7 @@ from qtui.tui.panes.world.terrain import Terrain
 NOTHING: TextRun = ("", "")
 
 # By which arms there are: left, down, right and up are the bits 1, 2, 4 and 8.
-_LIGHT_JOINTS, _HEAVY_JOINTS = " ╴╷╮╶─╭┬╵╯│┤╰┴├┼", " ╸╻┓╺━┏┳╹┛┃┫┗┻┣╋"
+_LIGHT_JOINTS, _HEAVY_JOINTS = " ╴╷┐╶─┌┬╵┘│┤└┴├┼", " ╸╻┓╺━┏┳╹┛┃┫┗┻┣╋"
 # In large tiles, and in the largest: an arrow, and the head that stands for it on the route.
 _ARROWS = (
     "...#.. ...##. ###### ###### ...##. ...#..",
