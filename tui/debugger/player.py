@@ -17,7 +17,8 @@ from qtui.tui.debugger.scene import USUAL_SPEED, Activity, Notice
 from qtui.tui.debugger.source import Order
 
 _FRAME = 1 / 40  # so that every second turn at full speed ends in one
-_FRAMES_A_STUDY = 6  # when frames are held apart, so are insights
+_FRAMES_A_STUDY = 30  # when frames are held apart, so are insights
+_LONGEST_BATCH = 0.095  # seconds of steps that wait for such a frame; `Pace` makes up only a little more
 _SHORT_JOB = 0.5  # seconds of a job, such as a step back, that are free of the duty cycle
 _NOTICEABLE = 0.1  # seconds that a job takes before it shows progress, and can be cancelled
 _LONGEST_GOODBYE = 10.0  # seconds; a user's environment may never come back from a step
@@ -125,7 +126,7 @@ class Player:
 
     def _take_turn(self) -> bool:
         try:
-            item = self._orders.get(timeout=self._debugger.wait())
+            item = self._orders.get(timeout=self._time_to_work())
         except queue.Empty:
             self._carry_out(_work)
             if self._frame_is_due():
@@ -155,6 +156,12 @@ class Player:
             except BaseException as error:  # a crash, which whoever asked must not wait out
                 answer.set_exception(error)
                 raise
+
+    def _time_to_work(self) -> float | None:
+        """Steps that no frame would show are put off, and taken together: waking costs more than they do."""
+        if not (wait := self._debugger.wait()):
+            return wait
+        return max(wait, self._shown_at + min(self._frame_seconds(), _LONGEST_BATCH) - perf_counter())
 
     def _frame_is_due(self) -> bool:
         wait = self._debugger.wait()

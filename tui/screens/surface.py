@@ -61,7 +61,7 @@ class Surface(Widget):
 
     @property
     def slow_link(self) -> bool:
-        return bool(self._terminal.pacer and self._terminal.pacer.link.slow)
+        return self._terminal.frames_are_dear
 
     def _paint(self) -> None:
         if not self.is_attached:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 from time import monotonic
 
+SMOOTH_FRAME = 1 / 20  # seconds between frames; with more, motions are drawn as on a slow link
 MOST_VIEWERS = 200  # in place of `Limits.guests`, since those who follow cost far less
 
 

@@ -43,6 +43,11 @@ class TerminalApp(App[None]):
         """Textual's filters recolour for the terminal. `ScreenDiff` does that, and keeps numbered colours."""
         return () if self.screen_diff else super().get_line_filters()
 
+    @property
+    def frames_are_dear(self) -> bool:
+        """Whether animations should make do with few."""
+        return bool(self.pacer and self.pacer.link.slow)
+
     def when_link_is_free(self, paint: Callable[[], None]) -> None:
         """Requests for the same `paint` that pile up meanwhile count as one."""
         if self.pacer:

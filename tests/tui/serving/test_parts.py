@@ -88,7 +88,8 @@ def test_join_lines_name_addresses_that_others_can_reach(monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("before", "load", "after"), [(0.1, 0.75, 0.15), (0.1, 0.5, 0.1), (0.06, 0, 1 / 20), (0.4, 1, 0.5)]
+    ("before", "load", "after"),
+    [(0.05, 0.6, 0.06), (0.08, 0.7, 1 / 11), (0.1, 0.96, 0.12), (0.06, 0, 1 / 20), (0.45, 1, 0.5)],
 )
 def test_frames_slow_down_as_the_cores_fill(before, load, after):
     assert paced(before, load) == pytest.approx(after)

@@ -35,6 +35,7 @@ class Quiz(Dialog[bool]):
 
     def __init__(self, problem: Problem) -> None:
         super().__init__(f"Predict: {problem.question.title}")
+        self.problem = problem
         _, self._question, self._solution = problem
         self._marked: list[Content] = []
         self._field, self._working, self._asked = Field(), Static(), Static(id="asked")

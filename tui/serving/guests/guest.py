@@ -7,16 +7,16 @@ import resource
 import socket
 import sys
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import NamedTuple
 
 from rich.text import Text
 
-from qtui.tui.app.app import QtuiApp
 from qtui.tui.app.launch import make_app
 from qtui.tui.debugger.debugger import Debugger
 from qtui.tui.debugger.player import Player
 from qtui.tui.screens.command import Power
-from qtui.tui.serving.guests.copy_app import CopyApp
+from qtui.tui.serving.guests.guest_app import CopyApp, GuestApp
 from qtui.tui.serving.limits import VisitEnd
 from qtui.tui.serving.offer import Offer
 from qtui.tui.serving.presenting.copies import COPY_KEY, fetch_copy
@@ -61,7 +61,7 @@ def _learn(context: GuestContext) -> VisitEnd:
     elif offer.running:
         debugger.run_or_pause()
     player = Player(debugger, duty=offer.limits.learning_share, frame_seconds=context.frame_seconds)
-    kind = QtuiApp if context.debugger else CopyApp
+    kind = partial(GuestApp if context.debugger else CopyApp, frame_seconds=context.frame_seconds)
     app = make_app(player, Power.STEER | Power.TUNE, ascii_only=offer.ascii_only, dark=offer.dark, kind=kind)
     app.run()
     if app.return_code == VisitEnd.REJOINED:

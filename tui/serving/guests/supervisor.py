@@ -15,13 +15,15 @@ import psutil
 
 from qtui.tui.serving.guests.guest import GuestContext, run_guest
 from qtui.tui.serving.guests.warming import warmed
-from qtui.tui.serving.limits import Limits, TokenBucket, VisitEnd
+from qtui.tui.serving.limits import SMOOTH_FRAME, Limits, TokenBucket, VisitEnd
 from qtui.tui.serving.log import log_to_file
 from qtui.tui.serving.worker import Arrival, WorkerConfig, end_visit, next_arrival
 
 _SOONEST, _USUAL = 0.04, 0.5  # seconds between checks on a guest
-_FRAME_RATES = 20, 2  # the best, at which a guest stays within their share of a core, and the worst
-_CROWDS_SHARE = 0.5  # of all cores: the rest is for SSH, and keeps keys from queueing
+# Seconds between frames: the fewest, at which a guest stays within their share of a core; those that are
+# given up only when the cores are nearly full; and the most.
+_SHORTEST_FRAME, _FAIR_FRAME, _LONGEST_FRAME = SMOOTH_FRAME, 1 / 11, 1 / 2
+_EASY_SHARE, _FULL_SHARE = 0.5, 0.8  # of all cores: the rest is for SSH, and keeps keys from queueing
 
 
 class GuestProcess:
@@ -70,7 +72,7 @@ class Supervisor:
         self._control, self._limits = socket.socket(fileno=config.control), config.offer.limits
         # The one thing that guests share: the more they are, the fewer frames each draws.
         self._frame_seconds = memoryview(mmap.mmap(-1, 8)).cast("d")
-        self._frame_seconds[0] = 1 / _FRAME_RATES[0]
+        self._frame_seconds[0] = _SHORTEST_FRAME
         self._context = GuestContext(
             config.offer, warmed(config), config.copies, lambda: self._frame_seconds[0]
         )
@@ -157,8 +159,9 @@ class Supervisor:
 
 def paced(frame_seconds: float, load: float) -> float:
     """The next time between frames, when guests now take the share `load` of all cores."""
-    wanted = frame_seconds * min(max(load / _CROWDS_SHARE, 0.7), 2)
-    return min(max(wanted, 1 / _FRAME_RATES[0]), 1 / _FRAME_RATES[1])
+    easy, full = (frame_seconds * load / share for share in (_EASY_SHARE, _FULL_SHARE))
+    wanted = min(max(min(easy, _FAIR_FRAME), full, 0.7 * frame_seconds), 2 * frame_seconds)
+    return min(max(wanted, _SHORTEST_FRAME), _LONGEST_FRAME)
 
 
 if __name__ == "__main__":

@@ -45,6 +45,7 @@ def warmed(config: WorkerConfig) -> Debugger | None:
             _compile_loops(debugger.run)
     gc.collect()
     gc.freeze()  # the collector would write to every object, and so copy every page
+    gc.set_threshold(10_000, 10, 100)  # as in the app
     gc.collect()  # now it counts no old objects, and so does not put off collecting new ones
     return debugger if config.copies is None else None
 

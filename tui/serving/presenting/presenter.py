@@ -5,10 +5,11 @@ import socket
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 from textual import events
 from textual.message import Message
+from textual.screen import Screen
 
 from qtui.agents.notation import counted
 from qtui.tui.app.app import QtuiApp
@@ -20,12 +21,14 @@ from qtui.tui.drawing.canvas import Canvas, TextRun
 from qtui.tui.panes.layout import SMALLEST
 from qtui.tui.screens.compare.screen import CompareScreen
 from qtui.tui.screens.dialogs.confirm import Confirm
+from qtui.tui.screens.dialogs.quiz import Quiz
 from qtui.tui.screens.editor.screen import Editor
-from qtui.tui.screens.main import MainScreen
+from qtui.tui.screens.main import Answer, MainScreen
 from qtui.tui.screens.surface import Surface
 from qtui.tui.serving.hosting import Endpoint, serve_in_background
 from qtui.tui.serving.offer import Offer
 from qtui.tui.serving.presenting.broadcast import Broadcast
+from qtui.tui.serving.presenting.poll_screen import PollScreen
 from qtui.tui.serving.presenting.protocol import AudienceReport
 from qtui.tui.serving.presenting.slides import EditorSlide, Slide, shared_view
 from qtui.tui.serving.ssh.room import Room
@@ -61,7 +64,7 @@ def present(offer: Offer, debugger: Debugger, endpoint: Endpoint) -> int:
 
 
 class PresenterScreen(MainScreen):
-    """The main screen, which asks before quitting while anyone watches.
+    """The main screen, which puts a quiz to the room, and asks before quitting, while anyone watches.
 
     A stray `q` would cut off the class, and a new start has a new password.
     """
@@ -75,6 +78,13 @@ class PresenterScreen(MainScreen):
             await self.ask(Confirm("Quit", question), lambda yes: self.call_later(do))
         else:
             await do()
+
+    async def ask(
+        self, dialog: Screen[Answer | None], then: Callable[[Answer], object] = lambda answer: None
+    ) -> None:
+        if isinstance(dialog, Quiz) and self.viewers:
+            dialog = cast(Screen[Answer | None], PollScreen(self, dialog.problem, self.viewers))
+        await super().ask(dialog, then)
 
 
 class PresenterApp(QtuiApp):
@@ -131,6 +141,8 @@ class PresenterApp(QtuiApp):
                 slide = slide._replace(over=EditorSlide.of(screen.drawing))
             elif isinstance(screen, CompareScreen):
                 slide = slide._replace(over=screen.view)
+            elif isinstance(screen, PollScreen):
+                slide = slide._replace(over=screen.slide)
         self._broadcast.show(slide)
 
     def on_unmount(self) -> None:
@@ -155,6 +167,8 @@ class PresenterApp(QtuiApp):
         if self._serving and self._bar and not self._bar.display and report.viewers != self._greeted:
             self.main.say("".join(text for text, _ in self._invitation))
         self._greeted = report.viewers
+        if isinstance(self.screen, PollScreen):
+            self.screen.take(report)
         self.main.surface.redraw()
 
     def _draw_invitation(self, canvas: Canvas) -> None:

@@ -33,6 +33,8 @@ class AudienceReport(NamedTuple):
     viewers: int = 0
     copies: int = 0
     interests: frozenset[Interest] = frozenset()  # of those who look around
+    poll: int = 0  # the number of the question that these answer
+    answers: tuple[float, ...] = ()  # in order of size, so that none says who sent it
 
 
 def encode_report(report: AudienceReport) -> bytes:

@@ -7,6 +7,7 @@ from qtui.envs.maps.grid import GridMap
 from qtui.tui.panes.view_state import ViewState
 from qtui.tui.screens.compare.board import CompareView
 from qtui.tui.screens.editor.drawing import Brush, Drawing, Place
+from qtui.tui.serving.presenting.poll import PollSlide
 
 # A notice may name a file or the password.
 _PRIVATE = "steers", "detached", "notice", "animator", "draw_cache"
@@ -41,4 +42,4 @@ class Slide(NamedTuple):
     """Where the presenter is looking, and the screen that is open over the main one, if any."""
 
     view: SharedView
-    over: EditorSlide | CompareView | None = None
+    over: EditorSlide | CompareView | PollSlide | None = None

@@ -12,6 +12,7 @@ from time import monotonic
 from weakref import WeakValueDictionary
 
 from qtui.tui.debugger.insight import Interest
+from qtui.tui.serving.limits import SMOOTH_FRAME
 from qtui.tui.serving.log import log_to_file
 from qtui.tui.serving.offer import Offer
 from qtui.tui.serving.presenting.protocol import AudienceReport
@@ -35,6 +36,8 @@ class Audience:
         self.viewers: set[Viewer] = set()
         self._shared: WeakValueDictionary[Display, Picture] = WeakValueDictionary()
         self._work = asyncio.Event()
+        self._crowded = False
+        self._poll, self._answers = 0, tuple[float, ...]()
 
     @property
     def copies(self) -> int:
@@ -43,6 +46,10 @@ class Audience:
     def picture_for(self, display: Display) -> Picture:
         """The one that follows the presenter."""
         return self._shared.get(display) or self._shared.setdefault(display, Picture(self.feed, display))
+
+    def add_answer(self, answer: float) -> None:
+        if len(self._answers) < self.offer.limits.guests:  # someone could join and answer again and again
+            self._answers = tuple(sorted((*self._answers, answer)))
 
     def hurry(self, picture: Picture) -> None:
         picture.stale = picture.hurried = True
@@ -60,6 +67,7 @@ class Audience:
                 closed.set()
 
         loop.add_reader(control, admit)
+        self._changed()
         async with asyncio.TaskGroup() as group:
             tasks = [*map(group.create_task, (self.feed.follow(self._changed), self._draw(), self._tick()))]
             await closed.wait()
@@ -67,8 +75,12 @@ class Audience:
                 task.cancel()
 
     def _changed(self) -> None:
-        for viewer in self.viewers:
+        if (poll := self.feed.poll) and poll.number != self._poll:
+            self._poll, self._answers = poll.number, ()
+        for viewer in [*self.viewers]:
             viewer.picture.stale = True
+            with viewer.guarded():
+                viewer.heed_poll()
         self._work.set()
 
     async def _tick(self) -> None:
@@ -78,7 +90,13 @@ class Audience:
                     viewer.tick()
             interests = {viewer.picture.interest for viewer in self.viewers if viewer.watching}
             self.feed.report(
-                AudienceReport(len(self.viewers), self.copies, frozenset(interests - {Interest()}))
+                AudienceReport(
+                    len(self.viewers),
+                    self.copies,
+                    frozenset(interests - {Interest()}),
+                    self._poll,
+                    self._answers,
+                )
             )
             await asyncio.sleep(_TICK)
 
@@ -90,6 +108,7 @@ class Audience:
             due = self._due_times()
             ready = [picture for picture, at in due.items() if at <= monotonic()]
             if picture := min(ready, key=lambda each: (not each.hurried, due[each]), default=None):
+                picture.view_state.animator.slow_link = self._crowded
                 picture.draw()
                 for viewer in [each for each in self.viewers if each.picture is picture]:
                     with viewer.guarded():
@@ -108,6 +127,7 @@ class Audience:
             sum(each.seconds for each in pictures if each.follows is kind) for kind in (True, False)
         )
         gap = min(max(shared / _FOLLOWERS_SHARE, 1 / _FRAME_RATES[0]), 1 / _FRAME_RATES[1])
+        self._crowded = gap > SMOOTH_FRAME
         gaps = {True: gap, False: max(gap, detached / _DETACHED_SHARE)}
         return {
             each: each.drawn_at + (_REST_AFTER_A_KEY * each.seconds if each.hurried else gaps[each.follows])

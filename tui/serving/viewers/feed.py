@@ -10,6 +10,7 @@ from typing import Self
 from qtui.tui.debugger.insight import Insight, Interest
 from qtui.tui.debugger.scene import Scene
 from qtui.tui.screens.editor.preview import preview
+from qtui.tui.serving.presenting.poll import PollSlide
 from qtui.tui.serving.presenting.protocol import (
     AudienceReport,
     Receiver,
@@ -50,6 +51,10 @@ class PresenterFeed:
         self.scene, self.slide = self._receiver.latest["scene"], self._receiver.latest["slide"]
         editor = self.slide.over
         self.preview = preview(self.scene, editor.grid) if isinstance(editor, EditorSlide) else self.scene
+
+    @property
+    def poll(self) -> PollSlide | None:
+        return self.slide.over if isinstance(self.slide.over, PollSlide) else None
 
     def close(self) -> None:
         self._writer.close()

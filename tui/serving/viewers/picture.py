@@ -15,6 +15,7 @@ from qtui.tui.panes.view_state import ViewState
 from qtui.tui.screens.compare import board as comparison
 from qtui.tui.screens.editor.board import draw_editor
 from qtui.tui.screens.editor.preview import editor_context, editor_view_state
+from qtui.tui.serving.presenting.poll import PollSlide, answered_text, draw_poll
 from qtui.tui.serving.presenting.slides import EditorSlide, SharedView
 from qtui.tui.serving.viewers.commands import COMMANDS, hints_of
 from qtui.tui.serving.viewers.feed import PresenterFeed
@@ -98,5 +99,7 @@ class Picture:
             draw_board(canvas, context, hints, COMMANDS.__contains__, status)
             self.interest = Interest() if self.follows else context.interest
             self.stale = self.view_state.animator.next_frame_in is not None
-            if len(canvas.part(2, 0).wrap(message_of(context).text)) > 1:
+            if isinstance(over, PollSlide):
+                draw_poll(canvas, over, answered_text(over.counts) if over.solution else "")
+            elif len(canvas.part(2, 0).wrap(message_of(context).text)) > 1:
                 self.spare_row = 0

@@ -24,6 +24,7 @@ from qtui.tui.serving.guests.visit import RESTORE
 from qtui.tui.serving.limits import TokenBucket, VisitEnd
 from qtui.tui.serving.presenting.copies import COPY_KEY
 from qtui.tui.serving.presenting.slides import shared_view
+from qtui.tui.serving.viewers.ballot import Ballot
 from qtui.tui.serving.viewers.commands import COMMANDS, KEYS, LOOKING, draw_help
 from qtui.tui.serving.viewers.own_copy import OwnCopy
 from qtui.tui.serving.viewers.picture import Display, Picture
@@ -69,9 +70,11 @@ class Viewer:
         self._leave_at: float | None = None
         self.copy: OwnCopy | None = None
         self._awaits_copy = False
+        self._ballot: Ballot | None = None
         self._task = asyncio.create_task(self._obey())
         asyncio.get_running_loop().add_reader(self._line, self.end, VisitEnd.CLOSED)
         self._take_screen(_TAKE_OVER)
+        self.heed_poll()
 
     @property
     def watching(self) -> bool:
@@ -110,7 +113,10 @@ class Viewer:
         if not (self.watching and picture.rows):
             return
         rows = picture.rows
-        if self._in_help:
+        if self._ballot and (poll := self.source.poll):
+            self._ballot.draw(canvas := display.canvas(2), poll)
+            rows = (rows[:-2] + self._own_rows.of(canvas, display.dark))[: len(rows)]
+        elif self._in_help:
             draw_help(canvas := display.canvas())
             rows = self._own_rows.of(canvas, display.dark)
         elif self._note:
@@ -120,6 +126,21 @@ class Viewer:
         self.urgent_rows = picture.urgent_rows
         self._screen_diff.put(rows)
         self._pacer.wake()
+
+    def heed_poll(self) -> None:
+        """A question takes every screen. A copy could step to the answer, so it is hidden meanwhile."""
+        poll = self.source.poll
+        if self._leave_at is not None or (poll and poll.number) == (self._ballot and self._ballot.number):
+            return
+        self._ballot, self._in_help = poll and Ballot(poll.number), False
+        self.picture = self._audience.picture_for(self.picture.display)
+        self.picture.stale = True
+        if self.copy and poll:
+            self.copy.hide()
+            self._take_screen(_TAKE_OVER)
+        elif self.copy:
+            self._pacer.stop()
+            self.copy.show()
 
     def _say(self, note: str) -> None:
         self._note, self._note_until = note, monotonic() + _NOTE_SECONDS
@@ -143,7 +164,7 @@ class Viewer:
             self._change_display(display._replace(size=size))
         if self._note and now >= self._note_until:
             self._say("")
-        if self._awaits_copy and self._audience.template.ready:
+        if self._awaits_copy and self._audience.template.ready and not self._ballot:
             self._awaits_copy = False
             self._queue([events.Key(COPY_KEY, COPY_KEY)])
         self._queue(self._port.events())
@@ -182,7 +203,10 @@ class Viewer:
         if not isinstance(message, events.Key | events.MouseEvent):
             return
         self._note = ""
-        if self._in_help:
+        if self._ballot:
+            if isinstance(message, events.Key):
+                self._answer(self._ballot, message)
+        elif self._in_help:
             self._in_help = False
         elif isinstance(message, events.Key):
             await self._do(*KEYS.get(message.key, ("", ())))
@@ -194,6 +218,12 @@ class Viewer:
             pane = next((pane for pane in ("world", "table") if act("focus", pane) in under), "control")
             await self._do("wheel", (pane, 1 if isinstance(message, events.MouseScrollDown) else -1))
         self.refresh()
+
+    def _answer(self, ballot: Ballot, key: events.Key) -> None:
+        if KEYS.get(key.key, [""])[0] == "quit":
+            self.quit()
+        elif (poll := self.source.poll) and not poll.solution and (answer := ballot.press(key)) is not None:
+            self._audience.add_answer(answer)
 
     async def run_action(self, action: str) -> None:
         _, name, arguments = parse(action)
@@ -256,8 +286,8 @@ class Viewer:
         self._port.send(b"\x1b[0m\x1b[2J\x1b[H Taking a copy of the run.")
 
     def _copy_ended(self, ending: VisitEnd) -> None:
-        self.copy = None
-        if ending is VisitEnd.QUIT:
+        shown, self.copy = self.copy and self.copy.shown, None
+        if ending is VisitEnd.QUIT and shown:
             self._leave_at = 0  # the app has tidied the terminal
         elif self._leave_at is None:
             self._port.unanswered = 0
