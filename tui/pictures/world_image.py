@@ -8,10 +8,14 @@ import numpy as np
 from qtui.agents.greedy import preferred_actions
 from qtui.agents.notation import action_symbol
 from qtui.agents.route import Route, route, starts_of
-from qtui.envs.world import Bools, Event, Floats, Layout, World
+from qtui.envs.bins import Bins
+from qtui.envs.blackjack import CARDS, card_name, deals_of
+from qtui.envs.world import Bools, Event, Floats, Ints, Layout, World
 from qtui.tui.drawing.chart_image import picture
 from qtui.tui.drawing.numbers import short
 from qtui.tui.panes.heat import Heat
+from qtui.tui.panes.world.bin_map import action_marks, slice_through
+from qtui.tui.panes.world.blackjack import chart_states
 from qtui.tui.panes.world.terrain import terrain_at
 
 if TYPE_CHECKING:
@@ -27,19 +31,23 @@ _GROUNDS = {"goal": "#8fd9b0", "hole": "#3d2a30", "cliff": "#c9655f", "wall": "#
 def save_world_picture(
     path: Path, title: str, world: World, q: Floats, ranks: Floats | None = None, v: Floats | None = None
 ) -> None:
-    """Arrows follow `ranks` and numbers `v`, or else `q`. A world with no grid is drawn as its table."""
+    """Arrows follow `ranks` and numbers `v`, or else `q`. A world with no grid or diagram is a table."""
     ranks = q if ranks is None else ranks
     arrows = preferred_actions(ranks, world.legal) & world.acts[:, None]
+    values = np.where(world.legal, q, -np.inf).max(axis=1) if v is None else v
+    if world.bins:
+        _save_bin_map(path, title, world, world.bins, values, arrows)
+        return
+    if deals_of(world):
+        _save_hit_charts(path, title, world, values, arrows)
+        return
     if not (layout := world.layout):
         height = 0.6 + (0.4 if world.own_actions else 0.28) * min(int(world.acts.sum()), _LISTED_STATES)
         with picture(path, title, "each action's value · the best are bold", (7, height)) as figure:
             _draw_table(figure.subplots(), world, q, arrows)
         return
     start = int(world.model.start.argmax()) if world.model else 0
-    layer, values = (
-        int(layout.places[start][0]),
-        np.where(world.legal, q, -np.inf).max(axis=1) if v is None else v,
-    )
+    layer = int(layout.places[start][0])
     # Of too many starts to draw, as Taxi has, the worst has most to show.
     starts = [int(state) for state in layout.states[layer].flat if world.model and world.model.start[state]]
     way = route(world, ranks, starts_of(world, min(starts, key=lambda state: values[state], default=start)))
@@ -61,6 +69,40 @@ def save_world_picture(
         for (row, column), state in np.ndenumerate(states):
             if world.acts[state] and cell >= _SMALLEST_FOR_NUMBERS:
                 _write(axes, column + 0.46, row + 0.39, short(float(values[state])), points / 7.5, ha="right")
+
+
+def _save_bin_map(path: Path, title: str, world: World, bins: Bins, values: Floats, arrows: Bools) -> None:
+    """Any other dimensions are held at their middle bins."""
+    middle = np.ravel_multi_index([count // 2 for count in bins.shape], bins.shape)
+    states, held = slice_through(bins, int(middle))
+    with picture(path, title, f"each bin's value and best action {held}".strip(), (8, 6)) as figure:
+        axes = figure.subplots()
+        _draw_choices(axes, states, values, arrows, [mark for mark, _ in action_marks(world.actions)])
+        for axis, (name, low, high, count) in zip(
+            (axes.xaxis, axes.yaxis), (bins.dimensions[each] for each in bins.axes), strict=False
+        ):
+            ends = [short(end) for end in (low, high)]
+            axis.set_ticks([-0.5, count - 0.5], ends if axis is axes.xaxis else ends[::-1])
+            axis.set_label_text(name)
+
+
+def _save_hit_charts(path: Path, title: str, world: World, values: Floats, arrows: Bools) -> None:
+    totals = range(21, 11, -1)
+    with picture(path, title, "each hand's value · H hit, S stick", (11, 4.5)) as figure:
+        for soft, axes in enumerate(figure.subplots(1, 2)):
+            states = [[chart_states(world)[total, bool(soft), card] for card in CARDS] for total in totals]
+            _draw_choices(axes, np.array(states), values, arrows, ["S", "H"])
+            axes.set_xticks(range(len(CARDS)), map(card_name, CARDS))
+            axes.set_yticks(range(len(totals)), map(str, totals))
+            axes.set(title=("no usable ace", "usable ace")[soft], xlabel="dealer", ylabel="player")
+
+
+def _draw_choices(axes: "Axes", states: Ints, values: Floats, arrows: Bools, marks: list[str]) -> None:
+    _draw_heat(axes, values[states], "auto")
+    if max(states.shape) <= _LISTED_STATES:
+        for (row, column), state in np.ndenumerate(states):
+            text = "".join(marks[action] for action in np.flatnonzero(arrows[state]))
+            _write(axes, column, row, text, min(13, 240 / max(states.shape)))
 
 
 def _write(axes: "Axes", x: float, y: float, text: str, size: float, **style: Any) -> None:

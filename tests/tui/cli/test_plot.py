@@ -37,7 +37,7 @@ def test_the_route_runs_along_the_edge(qtui, tmp_path):
     assert 0 < cliff_rows[0] - route.sum(axis=1).argmax() < len(cliff_rows)
 
 
-@pytest.mark.parametrize("world", ["taxi", "blackjack", "maximization-bias"])
+@pytest.mark.parametrize("world", ["taxi", "blackjack", "cartpole", "maximization-bias"])
 def test_any_world_can_be_drawn_before_it_is_learned_and_the_picture_replaced(qtui, tmp_path, world):
     assert qtui(f"train {world} --episodes 0 --plot a.pdf").status == 0
     first = (tmp_path / "a.pdf").read_bytes()

@@ -35,7 +35,7 @@ def draw_bin_map(canvas: Canvas, context: DrawContext, side: Side, sheet: Sheet,
         return []
     visits, roomy = side.frame.visits.sum(axis=1), canvas.height >= _ROOMY
     followed = context.following(side.centre)
-    states, held = _slice_through(bins, int(visits.argmax()) if followed is None else followed)
+    states, held = slice_through(bins, int(visits.argmax()) if followed is None else followed)
     marks = dict.fromkeys(by_state(side.read), "carried") | dict.fromkeys(by_state(side.written), "updated")
     marks |= {
         state: ink
@@ -66,7 +66,7 @@ def _cell_size(columns: int, rows: int, width: int, height: int) -> tuple[int, i
     return min(across, 3 * down + (2 if columns < 12 else 0)), down
 
 
-def _slice_through(bins: Bins, state: int) -> tuple[Ints, str]:
+def slice_through(bins: Bins, state: int) -> tuple[Ints, str]:
     """The map's states from its top left, and where the other dimensions are held."""
     place = bins.place(state)
     others = [axis for axis in range(len(place)) if axis not in bins.axes]
@@ -88,7 +88,7 @@ def _clicked(shown: Ints, across: int, down: int, x: int, y: int) -> str:
     return act("select", int(shown[y // down, x // across]))
 
 
-def _symbols(actions: tuple[Action, ...]) -> list[TextRun]:
+def action_marks(actions: tuple[Action, ...]) -> list[TextRun]:
     """A character and an ink for each action. Levels of a force show as its direction."""
     levels = all(action.name[0] in "+-" and "," not in action.name for action in actions)
     symbols = [
@@ -106,7 +106,7 @@ def _draw_cells(
     marks: dict[int, str],
     size: tuple[int, int],
 ) -> None:
-    (across, down), symbols, states = size, _symbols(context.world.actions), shown.ravel()
+    (across, down), symbols, states = size, action_marks(context.world.actions), shown.ravel()
     best = preferred_actions(sheet.ranks[states], context.world.legal[states])
     numbers = sheet.numbers[states].sum(axis=1) if sheet.summed else sheet.numbers[states].max(axis=1)
     columns = (

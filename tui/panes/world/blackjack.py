@@ -73,7 +73,7 @@ def neighbour(world: World, state: int, down: int, across: int) -> int:
     hand, dealer = _deal(world, state) or (Hand(12), CARDS[0])
     column = min(max(hand.soft * len(CARDS) + CARDS.index(dealer) + across, 0), 2 * len(CARDS) - 1)
     soft, card = divmod(column, len(CARDS))
-    return _states(world)[min(max(hand.total - down, _LOWEST[soft]), 21), bool(soft), CARDS[card]]
+    return chart_states(world)[min(max(hand.total - down, _LOWEST[soft]), 21), bool(soft), CARDS[card]]
 
 
 def _deal(world: World, state: int | None) -> tuple[Hand, int] | None:
@@ -81,7 +81,7 @@ def _deal(world: World, state: int | None) -> tuple[Hand, int] | None:
 
 
 @lru_cache(maxsize=4)
-def _states(world: World) -> dict[tuple[int, bool, int], int]:
+def chart_states(world: World) -> dict[tuple[int, bool, int], int]:
     """By total, softness and dealer's card. A natural has no square."""
     deals = enumerate(deals_of(world))
     return {
@@ -143,7 +143,9 @@ def _draw_charts(
         for index, (title, squares) in enumerate(charts.items()):
             chart = group.part(index * (width + gap), 1, width)
             chart.write_centred(0, title, "muted")
-            states = [[_states(world).get((total, bool(soft), card)) for card in CARDS] for total in totals]
+            states = [
+                [chart_states(world).get((total, bool(soft), card)) for card in CARDS] for total in totals
+            ]
             states = [row for row in states if row[0] is not None]
             body = chart.part(0, 1, height=(len(states) + halved) // (1 + halved))
             (_paint_squares if halved else _write_squares)(body, states, squares, across)
