@@ -29,7 +29,7 @@ from qtui.envs.world import World
 if TYPE_CHECKING:
     import gymnasium
 
-__all__ = ["BUILT_IN", "open_map", "open_world", "parse_option"]
+__all__ = ["BUILT_IN", "built_in_name", "open_map", "open_world", "parse_option", "world_of_text"]
 
 BUILT_IN: Mapping[str, Entry] = {
     "corridor": textbook.CORRIDOR,
@@ -69,11 +69,8 @@ def open_world(
 
     Unless `trusted`, only built-in worlds of modest size open: no file is read and no module imported.
     """
-    if isinstance(source, str):
-        env_id, notes = current_id(source.strip(), _NAME_BY_ID)
-        name = _NAME_BY_ID.get(env_id, source.strip().lower().replace("_", "-"))
-        if name in BUILT_IN:
-            return _noted(_built_in(name, options, trusted), notes)
+    if isinstance(source, str) and (name := built_in_name(source)):
+        return _noted(_built_in(name, options, trusted), current_id(source.strip(), _NAME_BY_ID)[1])
     if not trusted:
         raise InputError(f"Only built-in worlds open here. {unknown('world', str(source)[:80], BUILT_IN)}")
     if isinstance(source, os.PathLike) or (isinstance(source, str) and _is_path(source)):
@@ -81,11 +78,22 @@ def open_world(
     return _registered(source.strip(), options) if isinstance(source, str) else _borrowed(source, options)
 
 
+def built_in_name(typed: str) -> str:
+    """The built-in world that a name or a Gymnasium id stands for; empty if none."""
+    env_id, _ = current_id(typed.strip(), _NAME_BY_ID)
+    name = _NAME_BY_ID.get(env_id, typed.strip().lower().replace("_", "-"))
+    return name if name in BUILT_IN else ""
+
+
 def open_map(path: str | os.PathLike[str], options: Mapping[str, Any] = {}) -> World:
     """The world of a map file or an MDP file."""
-    title = "".join(filter(str.isprintable, Path(path).stem))
-    text, name = read_text(path), os.fspath(path)
-    with in_file(path):
+    return world_of_text(read_text(path), os.fspath(path), options)
+
+
+def world_of_text(text: str, name: str, options: Mapping[str, Any]) -> World:
+    """The world of a file that has been read."""
+    title = "".join(filter(str.isprintable, Path(name).stem))
+    with in_file(name):
         if is_mdp(text):
             world = mdp_world(text, options, name=name, title=title)
         else:

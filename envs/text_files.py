@@ -1,4 +1,4 @@
-"""What map files and MDP files share: reading their text, and naming the line of a fault."""
+"""What the files of maps, MDPs and lessons share: reading their text, and naming the line of a fault."""
 
 import re
 import tomllib
@@ -41,14 +41,19 @@ def key_pattern(key: str) -> re.Pattern[str]:
     return re.compile(rf"""^[ \t\[]*+["']?{re.escape(key)}["']?[ \t]*[=\].]""", re.MULTILINE | re.IGNORECASE)
 
 
-def toml_table(text: str, known: tuple[str, ...]) -> dict[str, Any]:
-    """The file's table, with its keys in lower case and all of them `known`."""
+def parse_toml(text: str) -> dict[str, Any]:
+    """The file's table, with its keys in lower case."""
     try:
-        table = with_lower_case_keys(tomllib.loads(text))
+        return with_lower_case_keys(tomllib.loads(text))
     except RecursionError:
         raise InputError("Its lists are nested too deeply.") from None
     except ValueError as error:
         raise InputError(f"This is not valid TOML: {str(error)[:200]}.") from None
+
+
+def toml_table(text: str, known: tuple[str, ...]) -> dict[str, Any]:
+    """The file's table, all of whose keys are `known`."""
+    table = parse_toml(text)
     for name in table:
         if name not in known:
             with at_key(name[:80], text):

@@ -39,7 +39,7 @@ class Duel(EditableTimeline):
 
     def __init__(self, first: Run, second: Run) -> None:
         self.first, self.second = first, second
-        self.breakpoints, self.preset, self.file = first.breakpoints, first.preset, first.file
+        self.breakpoints, self.page, self.file = first.breakpoints, first.page, first.file
         self._slicer = Slicer()
         self._replaced: tuple[History, History, int] | None = None
 
@@ -213,7 +213,7 @@ class Duel(EditableTimeline):
             raise InputError("Nothing to undo since the view was split.")
         first, second, step = self._replaced
         self._keep_for_undo(True)
-        self.first.replace(first, step, self.first.preset)
+        self.first.replace(first, step)
         self.second.replace(second, step)
 
     def _keep_for_undo(self, worth_it: bool) -> None:

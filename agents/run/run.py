@@ -42,7 +42,7 @@ class Run(EditableTimeline):
 
     def __init__(self, history: History, step: int = 0) -> None:
         self._slicer, self._records = Slicer(), NO_RECORDS
-        self._replaced: tuple[History, int, str] | None = None
+        self._replaced: tuple[History, int] | None = None
         self._enter(history, step)
 
     @classmethod
@@ -332,7 +332,7 @@ class Run(EditableTimeline):
 
     def _start_new_future(self) -> None:
         if self.history.furthest > self.step:
-            self._replaced = self.history, self.step, self.preset
+            self._replaced = self.history, self.step
             self.history = self.history.copy()
             self.history.forget_after(self.step)
         if self.history.env_replay and self.history.env_replay.length > self.step:
@@ -357,13 +357,12 @@ class Run(EditableTimeline):
         """Back to step 0, with today's world and settings. A table that was loaded is loaded again."""
         first, settings = self.history.checkpoints[0], each[0] if each else self.settings
         q = self.history.loaded if settings.initial_q == first.settings.initial_q else None
-        self.replace(_new_history(self.world, settings, q, self.history.budget), 0, self.preset)
+        self.replace(_new_history(self.world, settings, q, self.history.budget), 0)
 
-    def replace(self, history: History, step: int, preset: str = "") -> None:
+    def replace(self, history: History, step: int) -> None:
         """Become another run. `undo` brings this one back."""
         if self.history.furthest > 0 or self.history.changes or not self._replaced:
-            self._replaced = self.history, self.step, self.preset
-        self.preset = preset
+            self._replaced = self.history, self.step
         self._enter(history, step)
 
     @property
@@ -377,8 +376,7 @@ class Run(EditableTimeline):
         """Bring back the future or the run that was last replaced. Doing so again undoes that."""
         if not self._replaced:
             raise InputError("Nothing to undo: no future or run has been replaced.")
-        (history, step, preset), self._replaced = self._replaced, (self.history, self.step, self.preset)
-        self.preset = preset
+        (history, step), self._replaced = self._replaced, (self.history, self.step)
         self._enter(history, step)
 
 

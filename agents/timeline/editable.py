@@ -4,6 +4,8 @@ from abc import abstractmethod
 from collections.abc import Hashable
 from pathlib import Path
 
+from qtui.agents.lessons.lesson import OpenPage, PageCaption
+from qtui.agents.presets import COURSE_PAGES
 from qtui.agents.settings import Settings
 from qtui.agents.timeline.timeline import Timeline
 from qtui.envs.world import World
@@ -18,10 +20,23 @@ class EditableTimeline(Timeline):
     that is left out keeps its own.
     """
 
-    preset = ""  # the name of the one that it began with
+    page: OpenPage | None = None  # of a lesson, if it began on one
     file: Path | None = None  # the one that it was opened from, or last saved to
     saved_revision: Hashable = None  # the one in that file
     _opened_at: Hashable = None
+
+    @property
+    def preset(self) -> str:
+        """The name of its page, if that is built in."""
+        return self.page.name if self.page else ""
+
+    @preset.setter
+    def preset(self, name: str) -> None:
+        self.page = COURSE_PAGES.get(name)
+
+    @property
+    def caption(self) -> PageCaption | None:
+        return self.page.caption if self.page else None
 
     @property
     def sides(self) -> tuple["EditableTimeline", ...]:

@@ -9,11 +9,11 @@ from textual.keys import _character_to_key, key_to_character
 
 from qtui.agents import start
 from qtui.agents.exact.policies import policy_value
+from qtui.agents.setups import as_its_page_opens
 from qtui.tui.app.app import QtuiApp
 from qtui.tui.debugger.autosave import Autosave
 from qtui.tui.debugger.debugger import Debugger
 from qtui.tui.debugger.player import Player
-from qtui.tui.debugger.run_edits import with_rival
 from qtui.tui.screens.command import Power
 
 GIVE_UP_AFTER = 60  # seconds; only a failing test waits this long
@@ -111,7 +111,7 @@ async def driving(
 
     If `keeping`, the run is kept for `--last` as it goes, though not once more at the end.
     """
-    debugger = Debugger(timeline or with_rival(start(world, **settings)))
+    debugger = Debugger(timeline or as_its_page_opens(start(world, **settings)))
     player = Player(debugger)
     if keeping:
         debugger.autosave = Autosave()

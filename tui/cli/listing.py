@@ -8,8 +8,9 @@ import click
 
 from qtui.agents.algorithms import PLANNERS, RULES
 from qtui.agents.experiments.book import BOOK
+from qtui.agents.lessons.lesson import Page
 from qtui.agents.notation import counted
-from qtui.agents.presets import PRESETS, Preset
+from qtui.agents.presets import COURSE, PRESETS
 from qtui.agents.settings import LEVEL_OF, flag_of
 from qtui.envs.catalog import BUILT_IN
 from qtui.envs.chapters import Chapter
@@ -53,6 +54,10 @@ def _lines() -> Iterator[Line]:
                 yield from _section(title, usage, listed)
             yield []
     yield [("For every chapter", "bold")]
+    course = [
+        Listed(each.pages[0].name, f"{each.title}, in {counted(len(each.pages), 'page')}.") for each in COURSE
+    ]
+    yield from _section("The course", "qtui --preset NAME, and then . and , turn the pages", course)
     explorations = [Listed(name, _EXPLORATIONS[name], flag_of(level)) for name, level in LEVEL_OF.items()]
     yield from _section("Explorations", "--exploration NAME", explorations)
     own = [
@@ -85,7 +90,7 @@ def _kinds() -> dict[tuple[str, str], list[Listed]]:
     }
 
 
-def _preset_details(preset: Preset) -> str:
+def _preset_details(preset: Page) -> str:
     plans = preset.settings.get("algorithm") in PLANNERS
     return f"{preset.world}, {'until it converges' if plans else counted(preset.episodes, 'episode')}"
 

@@ -12,11 +12,11 @@ import click
 from qtui.agents.run.run import Run
 from qtui.agents.saving.files import replacing
 from qtui.agents.saving.kinds import RECORDING
+from qtui.agents.setups import with_rival
 from qtui.envs.errors import InputError
 from qtui.tui.cli.options import break_option, load_option, setting_options, timeline_from
 from qtui.tui.cli.outputs import output_path
 from qtui.tui.cli.progress import progress_bar
-from qtui.tui.debugger.run_edits import with_rival
 from qtui.tui.drawing.chart_image import need_matplotlib
 from qtui.tui.drawing.palette import Palette, palette_for
 from qtui.tui.panes.layout import SMALLEST

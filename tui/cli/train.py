@@ -140,7 +140,7 @@ def _run_from(
     run.breakpoints = opened.breakpoints
     if others:
         say(f"{resume} holds two runs side by side. Only the first, {run.frame().algorithm}, goes on.")
-    return run, episodes_for(run.world, run.preset, run.settings.algorithm)
+    return run, episodes_for(run.world, run.caption, run.settings.algorithm)
 
 
 def _learn(run: Run, unit: str, count: int, signals: HeldSignals, outputs: Outputs) -> Hit | None:

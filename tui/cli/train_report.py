@@ -12,7 +12,6 @@ from qtui.agents.debugging.trial import try_greedy
 from qtui.agents.exact.process import model_of
 from qtui.agents.greedy import best_actions
 from qtui.agents.notation import counted, number
-from qtui.agents.presets import PRESETS
 from qtui.agents.run.run import Run
 from qtui.agents.settings import LEVEL_OF, Settings, declared, shown
 from qtui.agents.timeline.breakpoints import Hit
@@ -175,7 +174,7 @@ def _sweep_data(frame: Frame, sweeps: SweepStatus) -> dict[str, Any]:
 
 def figure_frames(run: Run) -> Iterator[Frame]:
     """The earlier sweeps that a planner's preset shows as a figure, if it has one."""
-    for sweep in PRESETS[run.preset].figure if run.plans and run.preset in PRESETS else ():
+    for sweep in run.page.page.figure if run.plans and run.page else ():
         if sweep < run.episodes:
             twin = run.fork()
             twin.go_to_end_of(sweep)

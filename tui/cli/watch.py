@@ -14,6 +14,7 @@ from qtui.agents.algorithms import USER_RULES
 from qtui.agents.run.run import Run
 from qtui.agents.saving.kinds import names_a_saved_run
 from qtui.agents.settings import parse_count
+from qtui.agents.setups import as_its_page_opens
 from qtui.envs.errors import InputError
 from qtui.tui.cli.main import SUBCOMMANDS
 from qtui.tui.cli.options import break_option, load_option, resumed, setting_options, timeline_from
@@ -70,7 +71,7 @@ def app_options(command: Callable[..., Any]) -> Callable[..., Any]:
 
 
 @click.command(epilog=_EPILOG)
-@click.argument("names", nargs=-1, metavar="[WORLD] [RUN.qtui]")
+@click.argument("names", nargs=-1, metavar="[WORLD | LESSON.toml] [RUN.qtui]")
 @app_options
 @load_option
 @click.option("--last", is_flag=True, help="Bring back the run that was open when qtui last ended.")
@@ -112,11 +113,11 @@ def command(
 
     from qtui.tui.app.launch import launch, need_terminal
     from qtui.tui.debugger.debugger import Debugger
-    from qtui.tui.debugger.run_edits import with_rival
 
     need_terminal()
     fresh = not (saved or last)
-    debugger = Debugger(with_rival(opened) if isinstance(opened, Run) and fresh else opened, steps_a_second)
+    timeline = as_its_page_opens(opened) if isinstance(opened, Run) and fresh else opened
+    debugger = Debugger(timeline, steps_a_second)
     if (rule := USER_RULES.get(opened.settings.algorithm)) and rule.note:
         debugger.say(rule.note)
     if running:

@@ -11,7 +11,7 @@ from qtui.agents.notation import counted
 from qtui.agents.presets import PRESETS
 from qtui.agents.run.run import Run
 from qtui.agents.settings import Settings
-from qtui.agents.setups import episodes_for, set_up
+from qtui.agents.setups import as_its_page_opens, episodes_for, set_up
 from qtui.agents.timeline.editable import EditableTimeline
 from qtui.agents.timeline.frame import Frame
 from qtui.envs.catalog import BUILT_IN, parse_option
@@ -19,6 +19,7 @@ from qtui.envs.chapters import Chapter
 from qtui.envs.errors import InputError
 from qtui.tui.debugger import run_edits
 from qtui.tui.debugger.debugger import Debugger
+from qtui.tui.debugger.source import Order
 from qtui.tui.screens.command import Group, Power
 from qtui.tui.screens.editor.unsaved_maps import leave_drawing, unsaved_maps_of
 
@@ -95,12 +96,18 @@ async def choose_world(screen: MainScreen) -> None:
 
 
 def switch_to(screen: MainScreen, run: EditableTimeline) -> None:
+    leave_for(screen, run.world.title, lambda debugger: run_edits.become(debugger, run))
+
+
+def leave_for(screen: MainScreen, what: str, order: Order) -> None:
+    """Give an order that replaces the run, once any unsaved map may go."""
+
     def switch() -> None:
         if unsaved_maps := unsaved_maps_of(screen):
             unsaved_maps.let_go()
-        screen.source.do(lambda debugger: run_edits.become(debugger, run))
+        screen.source.do(order)
 
-    question = f"The map you drew is not saved. Leave it for {run.world.title}?"
+    question = f"The map you drew is not saved. Leave it for {what}?"
     leave_drawing(screen, "Leave the map", question, switch)
 
 
@@ -108,7 +115,7 @@ def _new_run(text: str, trusted: bool) -> EditableTimeline:
     name, *options = re.split(r"\s+(?:--set\s+)?(?=[\w-]+=)", text.strip())
     preset = name if name.lower() in PRESETS else None
     setup = set_up(None if preset else name, preset, dict(map(parse_option, options)), trusted=trusted)
-    return run_edits.with_rival(setup.start())
+    return as_its_page_opens(setup.start())
 
 
 @GROUP.command(
@@ -151,7 +158,7 @@ async def compare(screen: MainScreen) -> None:
     frame = screen.context.frame
     if frame.sweeps:
         raise InputError("No seed changes a sweep. x puts two planners side by side, with both their curves.")
-    episodes = episodes_for(frame.world, screen.source.scene.preset, frame.settings.algorithm)
+    episodes = episodes_for(frame.world, screen.source.scene.page, frame.settings.algorithm)
 
     def debug(settings: Settings) -> None:
         screen.source.do(lambda debugger: run_edits.become(debugger, Run.start(frame.world, settings)))

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from qtui.agents.saving.kinds import PICTURE, SAVED_RUN, TABLE, names_a_saved_run
-from qtui.agents.setups import set_up
+from qtui.agents.setups import as_its_page_opens, set_up
 from qtui.agents.timeline.editable import EditableTimeline
 from qtui.envs.errors import InputError
 from qtui.envs.paths import typed_path
@@ -126,9 +126,11 @@ async def open_(screen: MainScreen) -> None:
         if text in recent:
             return open_kept(recent[text], named)
         path = typed_path(text.strip())
-        return open_run(path, named=named) if names_a_saved_run(text.strip()) else set_up(path).start()
+        if names_a_saved_run(text.strip()):
+            return open_run(path, named=named)
+        return as_its_page_opens(set_up(path).start())
 
-    kinds = {".qtui": "a saved run", ".toml": "perhaps a map", ".txt": "perhaps a map"}
+    kinds = {".qtui": "a saved run", ".toml": "perhaps a map or a lesson", ".txt": "perhaps a map"}
     files = [
         PickerItem(path.name, kind)
         for suffix, kind in kinds.items()

@@ -5,6 +5,9 @@ from __future__ import annotations
 import asyncio
 from typing import TYPE_CHECKING
 
+from qtui.envs.errors import InputError
+from qtui.tui.commands.changing import leave_for
+from qtui.tui.debugger import run_edits
 from qtui.tui.debugger.debugger import Debugger
 from qtui.tui.screens.command import Group, Power
 
@@ -13,6 +16,20 @@ if TYPE_CHECKING:
     from qtui.tui.screens.main import MainScreen
 
 GROUP = Group("Teach", Power.STEER)
+
+
+@GROUP.command(
+    {"full_stop": (1,), "comma": (-1,)},
+    "a lesson's next page, or back",
+    hint=lambda context: "page" if context.scene.page else "",
+    rank=1,
+    needs=Power.STEER | Power.TUNE,
+    shown_as=". ,",
+)
+def turn_page(screen: MainScreen, direction: int = 1) -> None:
+    if not screen.source.scene.page:
+        raise InputError("No lesson is open. w lists the presets, each of which is a page of one.")
+    leave_for(screen, "another page", lambda debugger: run_edits.turn_page(debugger, direction))
 
 
 @GROUP.command("Q", "quiz: predict the next update")

@@ -12,7 +12,7 @@ from qtui.agents.algorithms import predicts
 from qtui.agents.debugging.trial import try_greedy
 from qtui.agents.debugging.values import source_of
 from qtui.agents.explain.explanation import TARGET, UPDATE
-from qtui.agents.presets import PRESETS
+from qtui.agents.lessons.lesson import PageCaption
 from qtui.agents.progress import Progress
 from qtui.agents.run.duel import runs_in
 from qtui.agents.run.run import Run
@@ -95,8 +95,8 @@ class Debugger:
         return bool(self.run and self.run.plans)
 
     @property
-    def preset(self) -> str:
-        return self.editable.preset if self.editable else ""
+    def page(self) -> PageCaption | None:
+        return self.editable.caption if self.editable else None
 
     @property
     def unsaved(self) -> bool:
@@ -109,17 +109,17 @@ class Debugger:
 
     @property
     def last_episode(self) -> int:
-        """The one after which running stops for a test: a preset's, or a time-lapse's. 0 if there is none."""
+        """The one after which running stops for a test: a page's, or a time-lapse's. 0 if there is none."""
         if self.activity is Activity.RUNNING and self._time_lapse:
             last = self._time_lapse.last_episode
         else:
-            last = PRESETS[self.preset].episodes if self.preset in PRESETS and not self.plans else 0
+            last = self.page.episodes if self.page and not self.plans else 0
         return last if self.timeline.episodes < last else 0
 
     def _time_lapse_from_here(self) -> TimeLapse:
         """A run is paced to its default length. Anything else, or a run past that, begins slowly here."""
         run = self.run
-        last = episodes_for(run.world, self.preset, run.settings.algorithm) if run and not run.plans else 0
+        last = episodes_for(run.world, self.page, run.settings.algorithm) if run and not run.plans else 0
         return TimeLapse(0, last) if self.timeline.episodes < last else TimeLapse(self.timeline.step)
 
     def _speed_now(self) -> float:
@@ -148,7 +148,7 @@ class Debugger:
             test=self._test[0] if self._test else (),
             breakpoints=self.timeline.breakpoints,
             notice=self.notice,
-            preset=self.preset,
+            page=self.page,
             unsaved=self.unsaved,
         )
 

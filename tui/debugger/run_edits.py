@@ -6,11 +6,11 @@ from functools import partial
 from qtui.agents.algorithms import RULES
 from qtui.agents.debugging.exploring import explored_target, next_explored_target
 from qtui.agents.explain.explanation import ACT, CHOOSE, OBSERVE
-from qtui.agents.presets import PRESETS
+from qtui.agents.presets import page_after
 from qtui.agents.run.duel import Duel, other_algorithm, runs_in
-from qtui.agents.run.run import Run
 from qtui.agents.run.sweeper import plans
 from qtui.agents.settings import Settings
+from qtui.agents.setups import as_its_page_opens, set_up_page
 from qtui.agents.timeline.breakpoints import still_valid
 from qtui.agents.timeline.editable import EditableTimeline
 from qtui.envs.errors import InputError
@@ -130,10 +130,22 @@ def _hand_over(debugger: Debugger, other: EditableTimeline, with_breakpoints: Ed
     debugger.take(other)
 
 
-def with_rival(run: Run) -> EditableTimeline:
-    """A new run, side by side if its preset says so."""
-    lesson = PRESETS.get(run.preset)
-    return Duel.split(run, **lesson.rival) if lesson and lesson.rival else run
+def turn_page(debugger: Debugger, direction: int) -> None:
+    old, run = _editable(debugger), debugger.run
+    if not (old.page and run):
+        return
+    if not (place := page_after(old.page, direction)):
+        raise InputError(f"This is the {'last' if direction > 0 else 'first'} page.")
+    first = set_up_page(place, old.settings.seed).start(budget=run.history.budget)
+    first.patient = False
+    new = as_its_page_opens(first, lambda: debugger.report(f"Opening page {place.number}"))
+    if old.unsaved or old.can_undo or old.file:
+        become(debugger, new)
+    else:  # `undo` and the recent runs are for real work, which a page as it opened is not
+        _hand_over(debugger, new, old)
+    debugger.pause()
+    undo = ". u brings the old run back." if old.unsaved else ""
+    debugger.say(f"{place.lesson.title}, page {place.number} of {len(place.lesson.pages)}{undo}", "muted")
 
 
 def split_or_join(debugger: Debugger) -> None:

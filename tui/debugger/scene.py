@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import TYPE_CHECKING, NamedTuple
 
+from qtui.agents.lessons.lesson import PageCaption
 from qtui.agents.timeline.breakpoints import Breakpoint
 from qtui.agents.timeline.effects import Transition
 from qtui.agents.timeline.frame import Frame
@@ -69,7 +70,7 @@ class Scene:
     test: tuple[TestMove, ...] = ()  # for each run, while a test is on show
     breakpoints: tuple[Breakpoint, ...] = ()
     notice: Notice = Notice()  # noqa: RUF009
-    preset: str = ""
+    page: PageCaption | None = None
     unsaved: bool = False
     script: "Account | None" = None  # if the steps are those of someone's own
 

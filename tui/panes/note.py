@@ -1,13 +1,12 @@
-"""A few sentences that stay on screen, under the top line."""
+"""A lesson's page: a few sentences that stay on screen, under the top line."""
 
-from qtui.agents.presets import PRESETS
 from qtui.tui.drawing.canvas import Canvas
 from qtui.tui.panes.draw_context import DrawContext
 
 
 def note_of(context: DrawContext) -> str:
-    preset = PRESETS.get(context.scene.preset)
-    return preset.text if preset else ""
+    page = context.scene.page
+    return f"{page.number}/{page.pages} {page.text}" if page else ""
 
 
 def note_lines(canvas: Canvas, context: DrawContext) -> list[str]:
@@ -21,4 +20,6 @@ def note_lines(canvas: Canvas, context: DrawContext) -> list[str]:
 def draw_note(canvas: Canvas, context: DrawContext) -> None:
     for y, line in enumerate(note_lines(canvas, context), 1):
         canvas.write(0, y, " " * canvas.width, "button")
-        canvas.part(1, y, canvas.width - 2).write_runs(0, 0, [(line, "button")])
+        number = line.partition(" ")[0] if y == 1 else ""
+        runs = [(number, "button bold"), (line.removeprefix(number), "button")]
+        canvas.part(1, y, canvas.width - 2).write_runs(0, 0, runs)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+from qtui.agents.lessons.lesson import PageCaption
 from qtui.envs.world import World
 from qtui.tui.debugger.scene import Notice
 from qtui.tui.drawing.canvas import DrawCache
@@ -32,6 +33,7 @@ class ViewState:
     notice: Notice = field(default_factory=Notice)
     draw_cache: DrawCache = field(default_factory=DrawCache)
     _shape: tuple[int, int] | None = None
+    _page: PageCaption | None = None
     _scrolled: dict[str, int] = field(default_factory=dict)
 
     @property
@@ -43,6 +45,17 @@ class ViewState:
         if self._shape not in (None, world.shape):
             self.state, self.action, self.view, self.row = None, None, "values", 0
         self._shape = world.shape
+
+    def turn_to(self, page: PageCaption | None) -> None:
+        """A page's view and tab last as long as it does. One who follows a presenter keeps theirs."""
+        last, self._page = self._page, page
+        if page == last or not self.steers:
+            return
+        if last:
+            self.view, self.tab = "values" if last.view else self.view, "Update" if last.tab else self.tab
+        if page:
+            self.view, self.tab, self.row = page.view or self.view, page.tab or self.tab, 0
+            self.zoomed = False  # which would hide the text
 
     def scroll(self, name: str, towards: int | None, shown: int, total: int) -> int:
         """The first of `shown` lines to draw. It jumps, and seldom, since scrolling repaints them all."""

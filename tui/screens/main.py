@@ -82,6 +82,7 @@ class MainScreen(Screen[None]):
     def _draw(self, canvas: Canvas) -> None:
         context = self.context
         self.view_state.arrive_in(context.world)
+        self.view_state.turn_to(context.scene.page)
         hints = hints_for((each for each in self.commands.values() if self.allows(each.name)), context)
         animator = self.view_state.animator
         animator.slow_link = self.surface.slow_link

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 
 from qtui.agents.run.history import BUDGET
 from qtui.agents.run.run import Run
+from qtui.agents.setups import as_its_page_opens
 from qtui.tui.debugger.debugger import Debugger
-from qtui.tui.debugger.run_edits import with_rival
 from qtui.tui.serving.limits import Limits
 
 
@@ -23,4 +23,4 @@ class Offer:
 
     def debugger(self, budget: int = BUDGET) -> Debugger:
         """A new run. It may read files, since the host named them."""
-        return Debugger(with_rival(self.new_run(budget=budget)), self.speed)
+        return Debugger(as_its_page_opens(self.new_run(budget=budget)), self.speed)

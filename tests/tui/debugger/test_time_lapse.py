@@ -3,8 +3,8 @@
 import pytest
 
 from qtui.agents import start
+from qtui.agents.setups import with_rival
 from qtui.tui.debugger.debugger import Debugger
-from qtui.tui.debugger.run_edits import with_rival
 from qtui.tui.debugger.scene import TIME_LAPSE, Activity
 from qtui.tui.debugger.time_lapse import TimeLapse
 

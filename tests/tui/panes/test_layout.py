@@ -4,10 +4,10 @@ import pytest
 
 from qtui.agents import start
 from qtui.agents.presets import PRESETS
+from qtui.agents.setups import with_rival
 from qtui.envs.catalog import BUILT_IN
 from qtui.tui.debugger.debugger import Debugger
 from qtui.tui.debugger.insight import Insight
-from qtui.tui.debugger.run_edits import with_rival
 from qtui.tui.drawing.canvas import Canvas
 from qtui.tui.panes.board import pane_boxes
 from qtui.tui.panes.draw_context import DrawContext

@@ -4,6 +4,7 @@ import pytest
 
 from qtui.agents import start
 from qtui.agents.run.duel import Duel
+from qtui.agents.setups import with_rival
 from qtui.tui.debugger import run_edits
 from qtui.tui.debugger.debugger import Debugger
 from qtui.tui.panes.view_state import ViewState
@@ -73,7 +74,7 @@ def test_control_shows_where_the_values_started(size):
 
 
 def test_the_end_of_a_duel_gives_each_sides_episodes():
-    debugger = Debugger(run_edits.with_rival(start(preset="cliff-duel")))
+    debugger = Debugger(with_rival(start(preset="cliff-duel")))
     debugger.continue_to_breakpoint()
     while debugger.activity.moving:
         debugger.work()

@@ -1,0 +1,1 @@
+"""Lessons: TOML files of pages. Those in `course` come with qtui."""
