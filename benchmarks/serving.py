@@ -25,7 +25,7 @@ RACERS = 5
 _SETTLING = 4  # seconds in which the frame rate finds its level
 _BETWEEN_KEYS = 0.07
 _GATE = "sh", "-c", 'read _ && exec "$@"', "sh"  # so that every client sets off at one moment
-_FRAME_END = b"\x1b[6n"
+_FRAME_END = b"\x1b[1;1H"  # the cursor goes home
 
 
 def _shown(terminal: PseudoTerminal, text: bytes, since: int = 0) -> float:

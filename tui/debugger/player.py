@@ -42,7 +42,7 @@ class Player:
 
         `frame_seconds` holds apart the scenes of a run under way. An order's result is always shown at once.
         """
-        self._debugger, self._duty, self._frame_seconds = debugger, duty, frame_seconds
+        self._debugger, self._duty, self.frame_seconds = debugger, duty, frame_seconds
         debugger.report = self._report
         self.scene = debugger.scene()
         self._orders: queue.SimpleQueue[tuple[Order, Future[Any] | None] | None] = queue.SimpleQueue()
@@ -161,13 +161,13 @@ class Player:
         """Steps that no frame would show are put off, and taken together: waking costs more than they do."""
         if not (wait := self._debugger.wait()):
             return wait
-        return max(wait, self._shown_at + min(self._frame_seconds(), _LONGEST_BATCH) - perf_counter())
+        return max(wait, self._shown_at + min(self.frame_seconds(), _LONGEST_BATCH) - perf_counter())
 
     def _frame_is_due(self) -> bool:
         wait = self._debugger.wait()
         if wait is None or self._debugger.activity is not self.scene.activity:
             return True
-        gap = max(self._frame_seconds(), 0 if wait else _FRAME)
+        gap = max(self.frame_seconds(), 0 if wait else _FRAME)
         return perf_counter() + wait / 2 - self._shown_at >= gap
 
     def _carry_out(self, order: Order) -> None:
@@ -186,7 +186,7 @@ class Player:
         self.scene, self._shown_at = self._debugger.scene(), perf_counter()
         if (
             not self.scene.moving
-            or self._shown_at - self._studied_at >= _FRAMES_A_STUDY * self._frame_seconds()
+            or self._shown_at - self._studied_at >= _FRAMES_A_STUDY * self.frame_seconds()
         ):
             self._studied_at = self._shown_at
             self._analyst.consider(self.scene)

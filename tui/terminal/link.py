@@ -16,6 +16,7 @@ _LEAST_WINDOW, _FIRST_WINDOW = 2_000, 32_000  # bytes
 _SLOW_WINDOW = 8_000
 _MOST_FRAMES = 4  # on their way at once: more than one keeps a distant terminal smooth
 _PATIENCE = 1.0  # seconds
+_MOST_UNASKED = 3  # frames in a row that may go without a question
 
 
 class _SentFrame(NamedTuple):
@@ -34,6 +35,7 @@ class Link:
         self._window: float = _FIRST_WINDOW
         self._round_trip = math.inf  # the shortest seen
         self._patience = _PATIENCE
+        self._unasked: list[int] = []  # the sizes of the frames since the last question
         self.mute = False  # it has never answered, and is no longer asked
 
     @property
@@ -57,8 +59,16 @@ class Link:
     def _backlog(self) -> int:
         return sum(asked.size for asked in self._unanswered)
 
+    def spares_question(self, size: int) -> bool:
+        """Whether a frame is so little for this link that it needs no question. If so, it is counted."""
+        small = sum(self._unasked) + size <= self._window / 2 and not self.slow
+        if spared := small and not self._unanswered and len(self._unasked) < _MOST_UNASKED:
+            self._unasked.append(size)
+        return spared
+
     def asked(self, size: int, now: float) -> None:
         self._unanswered.append(_SentFrame(now, size, self._backlog + size))
+        self._unasked.clear()
 
     def answered(self, now: float) -> None:
         self.mute, self._patience = False, _PATIENCE

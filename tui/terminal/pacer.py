@@ -21,10 +21,14 @@ class Output(Protocol):
 
 
 class PacerOptions(Protocol):
-    """What the app asks of the pacer: a frame rate, and the rows to send first."""
+    """What the app asks of the pacer: a frame rate, the rows to send first, and thrift."""
 
     most_frames_per_second: float
     urgent_rows: Collection[int]
+
+    @property
+    def frames_are_dear(self) -> bool:
+        """If so, a fast link is asked less often: an answer costs a server about as much as a frame."""
 
 
 class Pacer:
@@ -92,7 +96,9 @@ class Pacer:
             paint()
 
     def _send(self, frame: bytes) -> None:
-        if self.link.mute:
+        if self.link.mute or (
+            frame and self._options.frames_are_dear and self.link.spares_question(len(frame))
+        ):
             self._output.send(frame)
         else:
             self.link.asked(len(frame), monotonic())

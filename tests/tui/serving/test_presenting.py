@@ -152,6 +152,19 @@ def test_a_copy_is_a_guests_own_until_they_rejoin(lecture, presenter):
     assert viewer.wait() == 0
 
 
+def test_many_sizes_share_a_few_pictures_and_keep_their_margins_clean(lecture, presenter):
+    go_to(presenter, 20)
+    first = lecture.join(size=(101, 31))
+    first.until(lambda: "q quit" in first.lines[30])
+    others = [lecture.connect(size=(102 + extra, 31)) for extra in range(12)]
+    first.until(lambda: "q quit" in first.lines[27] and first.text == others[0].text)
+    assert {line[96:].strip() for line in first.lines} | {*map(str.strip, first.lines[28:])} == {""}
+    assert first.screen.buffer[30][100].bg == first.screen.buffer[27][0].bg != "default"
+    for other in others:
+        other.close()
+    first.until(lambda: "q quit" in first.lines[30])
+
+
 def test_a_stalled_viewer_holds_up_nobody_and_skips_what_it_missed(lecture, presenter):
     go_to(presenter, 0)
     stalled, keen = lecture.join(), lecture.join()

@@ -61,3 +61,13 @@ def test_a_stalled_terminal_is_asked_ever_more_rarely_and_sent_nothing():
     assert asked_at == [2, 4, 8, 16]
     link.answered(20)
     assert link.room > 0
+
+
+def test_only_a_few_small_frames_on_a_link_that_is_up_to_date_go_without_a_question():
+    link = Link()
+    assert not link.spares_question(20_000)
+    assert [link.spares_question(1000) for _ in range(4)] == [True, True, True, False]
+    link.asked(1000, 0)
+    assert not link.spares_question(1000)
+    link.answered(0.001)
+    assert link.spares_question(1000)

@@ -35,6 +35,7 @@ from qtui.tui.serving.ssh.room import Room
 from qtui.tui.serving.worker import AUDIENCE, Worker
 
 _SHORTEST_FINGERPRINT = len("SHA256:") + 10
+_CROWD, _FRAME_BEFORE_A_CROWD = 40, 1 / 15  # so many viewers need the cores more than this screen does
 
 
 def present(offer: Offer, debugger: Debugger, endpoint: Endpoint) -> int:
@@ -111,7 +112,13 @@ class PresenterApp(QtuiApp):
         self._broadcast = broadcast(player, on_report=lambda report: self.post_message(self.Reported(report)))
         self._bar: Surface | None = None
         self._serving = True
+        self._crowded = False
+        player.frame_seconds = lambda: _FRAME_BEFORE_A_CROWD if self._crowded else 0.0
         self._greeted: int | None = None  # how many were watching when the invitation was last said
+
+    @property
+    def frames_are_dear(self) -> bool:
+        return super().frames_are_dear or self._crowded
 
     def get_default_screen(self) -> MainScreen:
         self.main = self._stage = PresenterScreen(self._source, self._powers, GROUPS)
@@ -158,7 +165,7 @@ class PresenterApp(QtuiApp):
     def on_presenter_app_reported(self, message: Reported) -> None:
         self._serving = self._serving and message.report is not None
         report = message.report or AudienceReport()
-        self._stage.viewers = report.viewers
+        self._stage.viewers, self._crowded = report.viewers, report.viewers >= _CROWD
         copies = f", {report.copies} on a copy" if report.copies else ""
         self.main.audience = (
             f"{report.viewers - report.copies} watching{copies}" if self._serving else "not serving"

@@ -18,12 +18,14 @@ from qtui.tui.serving.offer import Offer
 from qtui.tui.serving.presenting.protocol import AudienceReport
 from qtui.tui.serving.viewers.feed import PresenterFeed
 from qtui.tui.serving.viewers.picture import Display, Picture
+from qtui.tui.serving.viewers.sizes import FEW_SIZES, MOST_SIZES, Size, shared_size
 from qtui.tui.serving.viewers.viewer import Viewer
 from qtui.tui.serving.worker import TEMPLATE, Worker, WorkerConfig, next_arrival
 
 _TICK = 0.04  # seconds
 _FRAME_RATES = 30, 12  # for those who follow: the best, and the least that is aimed at
 _FOLLOWERS_SHARE, _DETACHED_SHARE = 0.4, 0.25  # of a core
+_SENDING = 0.0003  # seconds that one frame to one viewer costs, here and in the SSH server
 _REST_AFTER_A_KEY = 4  # times as long as its drawing took, so that a held key starves nobody
 _NICENESS = 2  # after the server and the presenter, and before the copies
 
@@ -36,12 +38,15 @@ class Audience:
         self.viewers: set[Viewer] = set()
         self._shared: WeakValueDictionary[Display, Picture] = WeakValueDictionary()
         self._work = asyncio.Event()
-        self._crowded = False
+        self.crowded = self._shares_sizes = False
         self._poll, self._answers = 0, tuple[float, ...]()
 
     @property
     def copies(self) -> int:
         return sum(viewer.copy is not None for viewer in self.viewers)
+
+    def size_for(self, terminal: Size) -> Size:
+        return shared_size(terminal) if self._shares_sizes else terminal
 
     def picture_for(self, display: Display) -> Picture:
         """The one that follows the presenter."""
@@ -85,6 +90,8 @@ class Audience:
 
     async def _tick(self) -> None:
         while True:
+            sizes = len({viewer.size for viewer in self.viewers})
+            self._shares_sizes = sizes > (FEW_SIZES if self._shares_sizes else MOST_SIZES)
             for viewer in [*self.viewers]:
                 with viewer.guarded():
                     viewer.tick()
@@ -108,7 +115,7 @@ class Audience:
             due = self._due_times()
             ready = [picture for picture, at in due.items() if at <= monotonic()]
             if picture := min(ready, key=lambda each: (not each.hurried, due[each]), default=None):
-                picture.view_state.animator.slow_link = self._crowded
+                picture.view_state.animator.slow_link = self.crowded
                 picture.draw()
                 for viewer in [each for each in self.viewers if each.picture is picture]:
                     with viewer.guarded():
@@ -126,8 +133,9 @@ class Audience:
         shared, detached = (
             sum(each.seconds for each in pictures if each.follows is kind) for kind in (True, False)
         )
+        shared += _SENDING * len(self.viewers)
         gap = min(max(shared / _FOLLOWERS_SHARE, 1 / _FRAME_RATES[0]), 1 / _FRAME_RATES[1])
-        self._crowded = gap > SMOOTH_FRAME
+        self.crowded = gap > SMOOTH_FRAME
         gaps = {True: gap, False: max(gap, detached / _DETACHED_SHARE)}
         return {
             each: each.drawn_at + (_REST_AFTER_A_KEY * each.seconds if each.hurried else gaps[each.follows])
@@ -157,6 +165,7 @@ def _main(config: WorkerConfig) -> None:
     with Worker(TEMPLATE, config.offer, copies=config.copies) as template:
         os.close(config.copies)
         gc.freeze()
+        gc.set_threshold(10_000, 10, 100)  # a full collection would cost several frames
         control = socket.socket(fileno=config.control)
         control.send(b"+")
         asyncio.run(_watch(config, control, template))

@@ -61,7 +61,8 @@ class Viewer:
         self.source, offer = audience.feed, audience.offer
         self._port = Port(arrival.terminal, self._take_input, self._drained)
         abilities = detect_abilities(ascii_only=offer.ascii_only, variables=arrival.variables)
-        self.picture = audience.picture_for(Display(self._port.size, abilities, offer.dark))
+        self.size = self._port.size
+        self.picture = audience.picture_for(Display(audience.size_for(self.size), abilities, offer.dark))
         self._screen_diff, self._own_rows = ScreenDiff(abilities), CanvasRows(abilities.depth)
         self._pacer = Pacer(self._screen_diff, self._port, self)
         self._typing = TokenBucket(_KEYS_A_SECOND, _KEYS_AT_ONCE)
@@ -81,6 +82,10 @@ class Viewer:
         """Whether their screen shows their `picture`."""
         return self._leave_at is None and not (self.copy and self.copy.shown)
 
+    @property
+    def frames_are_dear(self) -> bool:
+        return self._audience.crowded
+
     @contextmanager
     def guarded(self) -> Iterator[None]:
         """An error in here ends this visit, and no other."""
@@ -92,16 +97,22 @@ class Viewer:
 
     # The screen
 
-    def _take_screen(self, modes: bytes = b"") -> None:
+    def _take_screen(self, modes: bytes) -> None:
         self._port.send(modes)
-        self._screen_diff.reset(*self.picture.display.size)
         self._pacer.start()
-        self._show_picture(self.picture)
+        self._start_afresh(self.picture)
+
+    def _start_afresh(self, picture: Picture) -> None:
+        display = picture.display
+        if self.watching and display.size != self.size:  # the margin beside a smaller picture
+            self._screen_diff.reset(*self.size)
+            self._screen_diff.put(self._own_rows.of(display._replace(size=self.size).canvas(), display.dark))
+            self._port.send(self._screen_diff.catch_up(math.inf))
+        self._screen_diff.reset(*display.size)
+        self._show_picture(picture)
 
     def _show_picture(self, picture: Picture) -> None:
         self.picture = picture
-        if picture.display.size != self._screen_diff.size:
-            self._screen_diff.reset(*picture.display.size)
         if picture.stale:
             self._audience.hurry(picture)
         else:
@@ -158,9 +169,10 @@ class Viewer:
             if now >= self._leave_at or not (self._port.busy or self._port.unanswered):
                 self.end(VisitEnd.QUIT)
             return
-        if (size := self._port.size) != display.size:
-            if self.copy:
-                self.copy.visit.resize(size)
+        before, self.size = self.size, self._port.size
+        if self.copy and self.size != before:
+            self.copy.visit.resize(self.size)
+        if (size := self._audience.size_for(self.size)) != display.size or self.size != before:
             self._change_display(display._replace(size=size))
         if self._note and now >= self._note_until:
             self._say("")
@@ -171,7 +183,7 @@ class Viewer:
 
     def _change_display(self, display: Display) -> None:
         view = None if self.picture.follows else shared_view(self.view_state)
-        self._show_picture(
+        self._start_afresh(
             Picture(self.source, display, view) if view else self._audience.picture_for(display)
         )
 
