@@ -1,4 +1,4 @@
-"""What the screen needs of whatever feeds it: a `Player`, or a presenter's run from afar."""
+"""What the screen needs of whatever feeds it, such as a `Player`."""
 
 from collections.abc import Callable
 from concurrent.futures import Future

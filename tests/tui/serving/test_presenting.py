@@ -207,3 +207,20 @@ def test_a_killed_presenter_leaves_nothing_running(tmp_path):
         viewer, everyone = lecture.join(), lecture.process.children(recursive=True)
         lecture.process.kill()
         viewer.until(lambda: b"The host has stopped serving" in viewer.output and not alive(everyone))
+
+
+def test_a_lessons_text_and_view_reach_viewers_and_their_copies(tmp_path):
+    pages = (
+        '[[page]]\ntext = "Watch [b]this[/b]."\n[[page]]\ntext = "Now count."\nview = "visits"\nstep = 9\n'
+    )
+    (tmp_path / "talk.toml").write_text(f'title = "Talk"\n{pages}')
+    with Server(tmp_path, "talk.toml", "--present") as lecture:
+        viewer = lecture.join(size=(80, 24))
+        viewer.until(r"1/2 Watch \[b\]this")
+        lecture.console.press(".")
+        viewer.until(r"(?s)step 9 .*2/2 Now count.*─ visits ─")
+        viewer.press("o")
+        viewer.until(r"(?s)step 9  your copy.*2/2 Now count")
+        viewer.press(",")
+        viewer.until(r"(?s)step 0  your copy.*1/2 Watch")
+        assert step_on(lecture.console) == 9

@@ -19,7 +19,7 @@ def packed_copy(fork: Timeline, step: int, budget: int) -> bytes:
         return b""
     histories = [_cut(run, step, budget) for run in runs]
     try:
-        return Sender().changes(copy=(histories, step, fork.breakpoints))
+        return Sender().changes(copy=(histories, step, fork.breakpoints, runs[0].page))
     except (pickle.PicklingError, TypeError, AttributeError):  # a user's rule may keep anything
         return b""
 
@@ -47,8 +47,9 @@ def fetch_copy(copies: socket.socket) -> Timeline | None:
 
 def unpacked_copy(data: bytes) -> Timeline:
     (receiver := Receiver()).take(data)
-    histories, step, breakpoints = receiver.latest["copy"]
+    histories, step, breakpoints, page = receiver.latest["copy"]
     runs = [Run(history, step) for history in histories]
+    runs[0].page = page
     timeline = Duel(*runs) if len(runs) > 1 else runs[0]
     timeline.breakpoints = breakpoints
     return timeline

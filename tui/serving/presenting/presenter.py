@@ -142,6 +142,7 @@ class PresenterApp(QtuiApp):
     def _show_slide(self) -> None:
         """Dialogs are the presenter's own."""
         self.main.view_state.arrive_in(self.main.context.world)
+        self.main.view_state.turn_to(self.main.context.scene.page)
         slide = Slide(shared_view(self.main.view_state))
         for screen in self.screen_stack:
             if isinstance(screen, Editor):
