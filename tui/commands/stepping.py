@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from qtui.agents.settings import parse_count
 from qtui.envs.errors import InputError
-from qtui.tui.debugger.debugger import Debugger
+from qtui.tui.debugger.debugger import Debugger, can_be_tested
 from qtui.tui.debugger.scene import TIME_LAPSE, Activity
 from qtui.tui.debugger.source import Order
 from qtui.tui.screens.command import Group, Power
@@ -136,6 +136,8 @@ def time_lapse(screen: MainScreen) -> None:
     screen.source.do(lambda debugger: debugger.set_speed(TIME_LAPSE))
 
 
-@GROUP.command("t", "test the greedy policy", hint="test", rank=7)
+@GROUP.command(
+    "t", "test the greedy policy", hint=lambda context: "test" if can_be_tested(context.frame) else "", rank=7
+)
 def test(screen: MainScreen) -> None:
     screen.source.do(Debugger.test)

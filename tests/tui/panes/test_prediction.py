@@ -7,6 +7,7 @@ import pytest
 from qtui.agents import start
 from qtui.agents.run.duel import Duel
 from qtui.envs.errors import InputError
+from qtui.tui.commands.catalog import COMMANDS
 from qtui.tui.debugger.debugger import Debugger
 from qtui.tui.panes.view_state import ViewState
 from qtui.tui.panes.views import view_names
@@ -47,3 +48,8 @@ def test_no_view_beside_a_rival_claims_a_best_policy_for_it(rival, world, size):
 def test_there_is_nothing_to_test():
     with pytest.raises(InputError, match="no greedy policy"):
         Debugger(start("random-walk", algorithm="td-0")).test()
+
+
+@pytest.mark.parametrize(("algorithm", "hint"), [("td-0", ""), ("q-learning", "test")])
+def test_the_footer_offers_a_test_only_where_there_is_one(algorithm, hint):
+    assert COMMANDS["test"].hint(look_at(Debugger(start("random-walk", algorithm=algorithm)))) == hint
