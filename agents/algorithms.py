@@ -32,7 +32,7 @@ PLANNERS = {
 USER_RULES: dict[str, Rule] = {}  # those that are loaded
 
 
-class _Rules(dict[str, Rule]):
+class _RulesByName(dict[str, Rule]):
     """It lists the built-in rules that learn from experience, and finds planners and users' rules too."""
 
     def __missing__(self, name: str) -> Rule:
@@ -67,7 +67,7 @@ def is_loaded(name: str) -> bool:
     return name in RULES or name in PLANNERS or name in USER_RULES
 
 
-RULES = _Rules(
+RULES = _RulesByName(
     {
         "q-learning": q_learning.RULE,
         "sarsa": sarsa.RULE,

@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
 
-from qtui.agents.algorithms import PLANNERS, USER_RULES
+from qtui.agents.algorithms import PLANNERS, RULES, USER_RULES
 from qtui.agents.exact.process import model_of
 from qtui.agents.settings import LARGEST_Q, Settings
 from qtui.envs.world import World
@@ -56,7 +56,7 @@ def _nearest_built_in(algorithm: str) -> str:
 
 
 def _needed_by(algorithm: str, usual: Defaults, world: World) -> Defaults:
-    if algorithm in _PREDICTING:
+    if algorithm in RULES and RULES[algorithm].heads_for == "fixed policy":
         return _prediction(usual, world)
     needed = _BY_RULE[algorithm](usual, world) if algorithm in _BY_RULE and not usual.suit_all else usual
     return _with_small_bonus(needed, world) if algorithm == "dyna-q-plus" else needed
@@ -282,4 +282,3 @@ _BY_RULE: dict[str, Callable[[Defaults, World], Defaults]] = {
     "dyna-q-plus": _dyna_q,
     "prioritized-sweeping": _prioritized_sweeping,
 }
-_PREDICTING = "td-0", "td-lambda", "mc-prediction"

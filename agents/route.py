@@ -56,7 +56,7 @@ class Route(NamedTuple):
         return f"route falls in after {steps}" if self.legs[-1].event == Event.HOLE else f"route {steps}"
 
 
-class _Link(NamedTuple):
+class _GreedyOutcome(NamedTuple):
     """One outcome of a greedy action, with its chance."""
 
     state: int
@@ -126,7 +126,7 @@ def _spread_over_ties(
     )
 
 
-def _links_from(world: World, model: Model, arrows: Bools, state: int) -> Iterator[_Link]:
+def _links_from(world: World, model: Model, arrows: Bools, state: int) -> Iterator[_GreedyOutcome]:
     # A state with one action, such as an exit, needs no arrow.
     actions = [0] if len(world.actions_in(state)) == 1 else arrows.nonzero()[0].tolist()
     for action in actions if world.acts[state] else ():
@@ -135,10 +135,12 @@ def _links_from(world: World, model: Model, arrows: Bools, state: int) -> Iterat
             *(each[state, action].tolist() for each in columns), strict=True
         ):
             if chance:
-                yield _Link(state, there, moved, event, ends or not world.acts[there], chance / len(actions))
+                yield _GreedyOutcome(
+                    state, there, moved, event, ends or not world.acts[there], chance / len(actions)
+                )
 
 
-def _mean_visits(number: dict[int, int], links: list[_Link], starts: int) -> Floats:
+def _mean_visits(number: dict[int, int], links: list[_GreedyOutcome], starts: int) -> Floats:
     """By each state's `number`. The first few states are the starts."""
     size, onward = len(number), [link for link in links if not link.ends]
     rows = [*range(size), *(number[link.next_state] for link in onward)]
@@ -155,7 +157,7 @@ def _mean_visits(number: dict[int, int], links: list[_Link], starts: int) -> Flo
     return np.asarray(spsolve(csc_array((entries, (rows, columns)), (size, size)), start))
 
 
-def _legs(links: list[_Link], visits: dict[int, float], loop: frozenset[int]) -> Iterator[Leg]:
+def _legs(links: list[_GreedyOutcome], visits: dict[int, float], loop: frozenset[int]) -> Iterator[Leg]:
     flows: dict[tuple[int, int, int], float] = defaultdict(float)
     moves: dict[tuple[int, int, int], int] = {}
     for state, next_state, moved, event, _, chance in links:

@@ -24,7 +24,7 @@ def whole(low: int, high: int) -> msgspec.Meta:
 
 
 Steps = Annotated[int, whole(1, 10**9)]
-Side = Annotated[int, whole(2, MAX_SIDE)]
+SideLength = Annotated[int, whole(2, MAX_SIDE)]
 
 
 class Options(msgspec.Struct, frozen=True, kw_only=True):

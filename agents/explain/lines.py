@@ -21,11 +21,15 @@ ROOM = 67  # columns for a line's text and note, beside its label, in an 80-colu
 
 
 class Span(NamedTuple):
+    """A piece of a line's text, and the part that it plays in the update."""
+
     text: str
     role: Role = "plain"
 
 
 class Line(NamedTuple):
+    """One line of an explanation: the label of its phase, its text, and a note."""
+
     label: str
     spans: tuple[Span, ...]
     note: str = ""

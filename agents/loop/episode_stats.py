@@ -27,6 +27,8 @@ EPISODE = np.dtype(
 
 
 class EpisodeStats(NamedTuple):
+    """The returns and lengths of a run's episodes: all of them in buckets, and the latest one by one."""
+
     sums: Floats  # [bucket, RETURN or STEPS]
     doublings: Ints  # one number: a bucket holds 2**doublings episodes
     recent: Records  # a ring of EPISODE

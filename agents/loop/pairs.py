@@ -11,6 +11,8 @@ from qtui.envs.world import Floats, Ints
 
 
 class Pairs(NamedTuple):
+    """A set of state-action pairs, each with a record of the rule's own."""
+
     entries: Records  # `state`, `action` and a rule's own fields; the first `size` count
     slots: NDArray[np.int32]  # by state and action: its entry, if that entry agrees
     size: Ints  # one number

@@ -13,11 +13,13 @@ from qtui.agents.loop.records import BY_POLICY, FLIPPED, Choice
 from qtui.envs.world import Floats
 
 
-class _Rows(NamedTuple):
+class _StateValuesFields(NamedTuple):
+    """The field of `StateValues`."""
+
     values: Values
 
 
-_Untyped: Any = _Rows  # a type checker would take `V[s]` for one of the tuple's own items
+_Untyped: Any = _StateValuesFields  # a type checker would take `V[s]` for one of the tuple's own items
 
 
 @kernel

@@ -16,6 +16,8 @@ NONE = -1  # in place of a state or an action
 
 
 class Reason(IntEnum):
+    """Why an action was chosen."""
+
     GREEDY = 0
     EXPLORED = 1
     BY_HAND = 2
@@ -31,6 +33,8 @@ QUIET, FLIPS, EVERYTHING = range(3)
 
 
 class Choice(NamedTuple):
+    """A chosen action, with why and how likely."""
+
     action: int
     reason: int
     probability: float  # of this action under the exploring policy; NaN where there is no formula
@@ -41,6 +45,8 @@ NO_CHOICE = Choice(NONE, GREEDY, 0.0, 0)
 
 
 class Outcome(NamedTuple):
+    """What the world did in answer to an action."""
+
     which: int  # of the model's outcomes
     next_state: int
     reward: float
@@ -84,6 +90,8 @@ NO_BACKUP = Backup(NONE, NONE, NONE, np.nan, np.nan, np.nan, np.nan)
 
 
 class Update(NamedTuple):
+    """One step of learning: what happened, and what the rule made of it."""
+
     experience: Experience
     backup: Backup
 
@@ -117,6 +125,8 @@ class Hyperparameters(NamedTuple):
 
 
 class Table(NamedTuple):
+    """The Q-table, with the counts and writes that the debugger shows beside it."""
+
     q: Floats
     visits: Ints
     written_at: Ints  # the step that last wrote each value; 0 for none

@@ -11,6 +11,8 @@ FALL_WITHOUT_FLOOR = 0.01  # an exponential decay never reaches 0, so it aims at
 
 
 class Schedule(NamedTuple):
+    """How α or the level of exploration falls over the episodes."""
+
     kind: int
     start: float
     floor: float

@@ -23,6 +23,8 @@ NAMES = "AB"
 
 
 class TwoTables(NamedTuple):
+    """Double Q-learning's memory: the tables A and B."""
+
     tables: Floats  # [A or B, state, action]
 
 

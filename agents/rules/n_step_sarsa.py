@@ -31,6 +31,8 @@ _STEP = np.dtype([("state", np.int32), ("action", np.int32), ("reward", np.float
 
 
 class Window(NamedTuple):
+    """The latest n steps of the episode."""
+
     steps: Records  # the oldest first
     size: Ints  # one number
 

@@ -18,7 +18,7 @@ _COMMA_DECIMAL = r"[-+\deE]+(,[-+\deE]+)?"
 _SPACED_DECIMALS = re.compile(f"{_COMMA_DECIMAL}( +{_COMMA_DECIMAL})+")  # 0,5 0,25
 
 
-class Row(NamedTuple):
+class TextRow(NamedTuple):
     """The cells of one line of text, with that line's number."""
 
     line: int
@@ -34,7 +34,7 @@ class Row(NamedTuple):
         return bool(re.match(r"#(?![A-Z/0]+[!?A]$)", self.cells[0]))
 
 
-def rows_in(text: str) -> list[Row]:
+def rows_in(text: str) -> list[TextRow]:
     """The rows of the text that are not blank."""
     lines = [line.strip(" ") for line in io.StringIO(text.replace("−", "-"), newline=None).read().split("\n")]
     sample = [line for line in lines if re.search(r"\d", line)][:_SAMPLED_LINES]
@@ -44,7 +44,7 @@ def rows_in(text: str) -> list[Row]:
     )
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     try:
-        rows = [Row(reader.line_num, [cell.strip() for cell in cells]) for cells in reader]
+        rows = [TextRow(reader.line_num, [cell.strip() for cell in cells]) for cells in reader]
     except csv.Error:
         raise InputError(
             f"line {reader.line_num} has a cell that is too long, or an unclosed quote."
@@ -66,13 +66,13 @@ def is_number(cell: str) -> bool:
     return True
 
 
-def numbers_in(rows: Sequence[Row]) -> list[list[float]]:
+def numbers_in(rows: Sequence[TextRow]) -> list[list[float]]:
     """NaN for an empty cell."""
     mark = _decimal_mark(rows)
     return [[_value(cell, mark, row.line) for cell in row.cells] for row in rows]
 
 
-def _decimal_mark(rows: Sequence[Row]) -> str:
+def _decimal_mark(rows: Sequence[TextRow]) -> str:
     """The other of `.` and `,` then groups thousands."""
     cells = [(row.line, cell) for row in rows for cell in row.cells if "," in cell or "." in cell]
     clear = {max(".,", key=cell.rfind): (line, cell) for line, cell in cells if not _GROUPED.fullmatch(cell)}

@@ -6,7 +6,7 @@ from itertools import dropwhile
 import numpy as np
 
 from qtui.agents.notation import counted, state_name
-from qtui.agents.saving.cells import Row, is_number, numbers_in, rows_in
+from qtui.agents.saving.cells import TextRow, is_number, numbers_in, rows_in
 from qtui.agents.saving.table_labels import (
     action_spellings,
     actions_named,
@@ -52,15 +52,17 @@ def table_in(text: str, world: World) -> Floats:
     return q
 
 
-def _padded(rows: Sequence[Row], length: int) -> list[Row]:
-    return [Row(line, cells + [""] * (length - len(cells))) for line, cells in rows]
+def _padded(rows: Sequence[TextRow], length: int) -> list[TextRow]:
+    return [TextRow(line, cells + [""] * (length - len(cells))) for line, cells in rows]
 
 
-def _numbers(rows: Sequence[Row], columns: Sequence[int]) -> Floats:
-    return np.array(numbers_in([Row(line, [cells[column] for column in columns]) for line, cells in rows]))
+def _numbers(rows: Sequence[TextRow], columns: Sequence[int]) -> Floats:
+    return np.array(
+        numbers_in([TextRow(line, [cells[column] for column in columns]) for line, cells in rows])
+    )
 
 
-def _from_pairs(headings: list[str], rows: list[Row], world: World) -> Floats:
+def _from_pairs(headings: list[str], rows: list[TextRow], world: World) -> Floats:
     """From a row for each state and action."""
     rows = [row for row in rows if not row.is_comment]
     if not rows:
@@ -80,7 +82,7 @@ def _from_pairs(headings: list[str], rows: list[Row], world: World) -> Floats:
     return q
 
 
-def _split_header(rows: list[Row], world: World) -> tuple[Row | None, list[Row]]:
+def _split_header(rows: list[TextRow], world: World) -> tuple[TextRow | None, list[TextRow]]:
     """The row that names the actions, if any, and those of the states. Titles and comments are dropped."""
     states, width = world.shape
     first = next((i for i, row in enumerate(rows) if _is_data(row, world)), len(rows))
@@ -112,12 +114,12 @@ def _split_header(rows: list[Row], world: World) -> tuple[Row | None, list[Row]]
     return None, data
 
 
-def _unmarked(row: Row) -> Row:
+def _unmarked(row: TextRow) -> TextRow:
     """np.savetxt's mark is no column."""
-    return Row(row.line, row.cells[1:]) if row.cells[0] == "#" else row
+    return TextRow(row.line, row.cells[1:]) if row.cells[0] == "#" else row
 
 
-def _renamed(row: Row, world: World) -> Row | None:
+def _renamed(row: TextRow, world: World) -> TextRow | None:
     """A header whose last cells number the actions, with their names instead."""
     width = world.shape[1]
     columns = [column for column, cell in enumerate(row.cells) if cell][-width:]
@@ -125,16 +127,16 @@ def _renamed(row: Row, world: World) -> Row | None:
     if sorted(actions) != list(range(width)):
         return None
     names = {column: world.actions[action].name for column, action in zip(columns, actions, strict=True)}
-    return Row(row.line, [names.get(column, cell) for column, cell in enumerate(row.cells)])
+    return TextRow(row.line, [names.get(column, cell) for column, cell in enumerate(row.cells)])
 
 
-def _is_data(row: Row, world: World) -> bool:
+def _is_data(row: TextRow, world: World) -> bool:
     """Whether a row holds a state's values, with at most two labels."""
     numbers = sum(map(is_number, row.filled))
     return numbers >= max(min(world.shape[1], 2), len(row.filled) - 2) and not row.is_comment
 
 
-def _names(header: Row, world: World) -> dict[str, int]:
+def _names(header: TextRow, world: World) -> dict[str, int]:
     """The column of each action that this row names. Initials and compass points count if all are there."""
     columns = {word(cell): column for column, cell in enumerate(header.cells) if cell and not is_number(cell)}
     names = [action.name for action in world.actions]
@@ -147,7 +149,7 @@ def _names(header: Row, world: World) -> dict[str, int]:
 
 
 def _by_name(
-    header: Row, rows: list[Row], used: list[int], world: World
+    header: TextRow, rows: list[TextRow], used: list[int], world: World
 ) -> tuple[dict[int, str], dict[str, int]]:
     """The heading of each column that may label the states, and the column of each action."""
     names = _names(header, world)
@@ -173,7 +175,7 @@ def _by_name(
     return {at: words[at] for at in labels}, columns
 
 
-def _by_position(rows: list[Row], used: list[int], world: World) -> tuple[dict[int, str], dict[str, int]]:
+def _by_position(rows: list[TextRow], used: list[int], world: World) -> tuple[dict[int, str], dict[str, int]]:
     width = world.shape[1]
     numeric = [column for column in used if any(is_number(row.cells[column]) for row in rows)]
     # In a tiny table, values may count from 0 by chance.
@@ -187,12 +189,12 @@ def _by_position(rows: list[Row], used: list[int], world: World) -> tuple[dict[i
     return labels, {action.name: column for action, column in zip(world.actions, numeric, strict=True)}
 
 
-def _names_states(rows: Sequence[Row], column: int, world: World) -> bool:
+def _names_states(rows: Sequence[TextRow], column: int, world: World) -> bool:
     states = states_named([row.cells[column] for row in rows], world)
     return None not in states and len(set(states)) == len(rows)
 
 
-def _states(rows: list[Row], headings: dict[int, str], world: World) -> list[int]:
+def _states(rows: list[TextRow], headings: dict[int, str], world: World) -> list[int]:
     """The state of each row."""
     by_heading = {heading: column for column, heading in headings.items()}
     if {"x", "y"} <= by_heading.keys() and STATE not in by_heading:
@@ -201,7 +203,7 @@ def _states(rows: list[Row], headings: dict[int, str], world: World) -> list[int
     unnamed = [at for at, heading in headings.items() if not heading and not _names_states(rows, at, world)]
     parts = (by_heading["row"], across) if "row" in by_heading and across is not None else unnamed
     if len(parts) == 2 and world.layout:
-        rows = [Row(line, [*cells, f"({cells[parts[0]]},{cells[parts[1]]})"]) for line, cells in rows]
+        rows = [TextRow(line, [*cells, f"({cells[parts[0]]},{cells[parts[1]]})"]) for line, cells in rows]
         headings = {at: text for at, text in headings.items() if at not in parts} | {-1: PLACE}
     labels = {at: heading for at, heading in headings.items() if _is_label(rows, at, heading, world)}
     if not labels:
@@ -221,7 +223,7 @@ def _states(rows: list[Row], headings: dict[int, str], world: World) -> list[int
     return states
 
 
-def _is_label(rows: Sequence[Row], column: int, heading: str, world: World) -> bool:
+def _is_label(rows: Sequence[TextRow], column: int, heading: str, world: World) -> bool:
     """Not a note, such as the best action, nor a count of the lines."""
     cells = [row.cells[column] for row in rows]
     if heading in (STATE, PLACE):
@@ -234,7 +236,7 @@ def _is_label(rows: Sequence[Row], column: int, heading: str, world: World) -> b
     return states != list(range(len(rows))) and 2 * len(set(cells)) > len(rows)
 
 
-def _labelled(rows: Sequence[Row], headings: dict[int, str], world: World) -> list[int]:
+def _labelled(rows: Sequence[TextRow], headings: dict[int, str], world: World) -> list[int]:
     """The state of each row, on which all these columns must agree."""
     states: list[int] = []
     for column, heading in headings.items():
@@ -256,7 +258,7 @@ def _same_name(state: int, other: int, world: World) -> bool:
     return bool(world.state_names) and world.place(state) == world.place(other)
 
 
-def _check_height(rows: Sequence[Row], world: World) -> None:
+def _check_height(rows: Sequence[TextRow], world: World) -> None:
     if len(rows) != world.shape[0]:
         raise InputError(
             f"it has {counted(len(rows), 'row')} of values (lines {rows[0].line} to {rows[-1].line}), and "
@@ -265,16 +267,16 @@ def _check_height(rows: Sequence[Row], world: World) -> None:
         )
 
 
-def _wrong_width(columns: int, rows: Sequence[Row], world: World) -> InputError:
+def _wrong_width(columns: int, rows: Sequence[TextRow], world: World) -> InputError:
     return InputError(
         f"it has {counted(columns, 'column')} of values, and {world.title} has "
         f"{counted(world.shape[1], 'action')}. {_mend(columns, rows, world, 'column')}"
     )
 
 
-def _mend(columns: int, rows: Sequence[Row], world: World, noun: str) -> str:
+def _mend(columns: int, rows: Sequence[TextRow], world: World, noun: str) -> str:
     return "Transpose it." if _is_transposed(columns, rows, world) else f"It needs one {noun} for each."
 
 
-def _is_transposed(columns: int, rows: Sequence[Row], world: World) -> bool:
+def _is_transposed(columns: int, rows: Sequence[TextRow], world: World) -> bool:
     return len(rows) - world.shape[1] in (0, 1) and columns - world.shape[0] in (0, 1)

@@ -11,6 +11,8 @@ def with_loops_limited(tree: ast.Module) -> ast.Module:
 
 
 class _Limiter(ast.NodeTransformer):
+    """A rewriter that gives each `while` loop a count of its turns."""
+
     def visit_While(self, node: ast.While) -> list[ast.stmt]:
         self.generic_visit(node)
         turns = f"_turns_{node.lineno}"

@@ -9,7 +9,7 @@ import numpy as np
 from qtui.envs.errors import InputError
 from qtui.envs.world import World
 
-Outcome = tuple[float, int, float, bool]
+TableEntry = tuple[float, int, float, bool]
 
 
 class WorldEnv(gymnasium.Env[Any, Any]):
@@ -32,7 +32,7 @@ class WorldEnv(gymnasium.Env[Any, Any]):
         self._steps = 0
 
     @cached_property
-    def P(self) -> dict[int, dict[int, list[Outcome]]]:
+    def P(self) -> dict[int, dict[int, list[TableEntry]]]:
         states, actions = self.world.shape
         return {s: {a: self._outcomes(s, a) for a in range(actions)} for s in range(states)}
 
@@ -60,7 +60,7 @@ class WorldEnv(gymnasium.Env[Any, Any]):
         rows[row] = rows[row][:column] + "o" + rows[row][column + 1 :]
         return "\n".join(rows) + "\n"
 
-    def _outcomes(self, state: int, action: int) -> list[Outcome]:
+    def _outcomes(self, state: int, action: int) -> list[TableEntry]:
         arrays = self._model.probability, self._model.next_state, self._model.reward, self._model.ends
         outcomes = zip(*(array[state, action].tolist() for array in arrays), strict=True)
         return [(chance, after, reward, ends) for chance, after, reward, ends in outcomes if chance > 0]

@@ -5,24 +5,24 @@ from typing import Annotated
 from msgspec import Meta
 
 from qtui.envs.builtin.entry import Entry
-from qtui.envs.builtin.toy_text import Schedule
+from qtui.envs.builtin.toy_text import RewardSchedule
 from qtui.envs.chapters import Chapter
 from qtui.envs.maps.building import map_world
 from qtui.envs.maps.grid import GridMap
-from qtui.envs.options import Chance, Flag, Options, Side, Steps, whole
+from qtui.envs.options import Chance, Flag, Options, SideLength, Steps, whole
 from qtui.envs.world import World
 
 
 class RandomLakeOptions(Options, frozen=True, kw_only=True):
     """The options of `randomlake`, named as in Gymnasium."""
 
-    size: Side = 8
+    size: SideLength = 8
     seed: Annotated[int, whole(0, 2**32 - 1)] = 0
     # The share of frozen cells. Below 0.6 a large lake is almost never solvable, so the search would not end.
     p: Annotated[float, Meta(ge=0.6, le=1, description="a number from 0.6 to 1")] = 0.8
     is_slippery: Flag = True
     success_rate: Chance = 1 / 3
-    reward_schedule: Schedule = (1.0, 0.0, 0.0)
+    reward_schedule: RewardSchedule = (1.0, 0.0, 0.0)
     max_episode_steps: Steps | None = None
 
 

@@ -9,18 +9,18 @@ import msgspec
 from qtui.envs.builtin.entry import Entry
 from qtui.envs.chapters import Chapter
 from qtui.envs.maps.building import map_world
-from qtui.envs.maps.grid import RULE_NAMES, Cell, GridMap, Rules
-from qtui.envs.options import Side
+from qtui.envs.maps.grid import RULE_NAMES, CellRules, GridMap, Rules
+from qtui.envs.options import SideLength
 from qtui.envs.world import World
 
 
 class CorridorOptions(Rules, frozen=True, kw_only=True):
     """The options of `corridor`: a map's rules, and its length."""
 
-    length: Side = 6
+    length: SideLength = 6
 
 
-def grid_world(title: str, rows: str, rules: Rules, cells: Mapping[str, Cell] = {}) -> World:
+def grid_world(title: str, rows: str, rules: Rules, cells: Mapping[str, CellRules] = {}) -> World:
     """`rows` are separated by white space."""
     chosen = {name: getattr(rules, name) for name in RULE_NAMES}
     return map_world(GridMap(rows=tuple(rows.split()), cells=cells, **chosen), title=title)
@@ -35,7 +35,7 @@ def _map_entry(
     summary: str,
     rows: str,
     chapter: Chapter,
-    cells: Mapping[str, Cell] = {},
+    cells: Mapping[str, CellRules] = {},
     gamma: float | None = None,
     **defaults: Any,
 ) -> Entry:
@@ -119,7 +119,7 @@ FOUR_BY_FOUR = _map_entry(
 )
 
 _CS188: dict[str, Any] = {"chapter": Chapter.DYNAMIC_PROGRAMMING, "gamma": 0.9, "exit": True, "slip": 0.2}
-_NEAR_EXIT = {"X": Cell(reward=1.0, ends=True)}
+_NEAR_EXIT = {"X": CellRules(reward=1.0, ends=True)}
 
 CS188_GRID = _map_entry(
     "CS188 grid",

@@ -10,7 +10,9 @@ from qtui.envs.errors import InputError
 from qtui.envs.maps.reading import parse_map
 from qtui.envs.options import Chance, Flag, GymnasiumOptions, Reward
 
-Schedule = Annotated[tuple[Reward, Reward, Reward], Meta(description="three rewards: [goal, hole, frozen]")]
+RewardSchedule = Annotated[
+    tuple[Reward, Reward, Reward], Meta(description="three rewards: [goal, hole, frozen]")
+]
 
 
 class LakeOptions(GymnasiumOptions, frozen=True, kw_only=True):
@@ -18,7 +20,7 @@ class LakeOptions(GymnasiumOptions, frozen=True, kw_only=True):
 
     is_slippery: Flag | None = None
     success_rate: Chance | None = None
-    reward_schedule: Schedule | None = None
+    reward_schedule: RewardSchedule | None = None
     map_name: Annotated[Literal["4x4", "8x8"], Meta(description="4x4 or 8x8")] | None = None
     desc: Annotated[list[str | list[str]], Meta(description='a list of rows such as ["SF", "HG"]')] | None = (
         None

@@ -12,7 +12,7 @@ from qtui.envs.maps.writing import to_toml
 from qtui.envs.tables import MAX_OUTCOMES, blank_model, goal_notes, tidied
 from qtui.envs.world import EXIT, Bools, Event, Ints, Layout, Model, World, default_time_limit
 
-Move = tuple[int, int]
+Offset = tuple[int, int]
 
 
 def map_world(grid: GridMap, *, name: str = "map", title: str = "Map") -> World:
@@ -99,7 +99,7 @@ def map_model(grid: GridMap) -> Model:
     return tidied(model, acts) if len(returns) > 1 else model
 
 
-def _ways(grid: GridMap, action: int) -> Iterable[tuple[float, Move, int]]:
+def _ways(grid: GridMap, action: int) -> Iterable[tuple[float, Offset, int]]:
     """The chance, the move and the action it amounts to, in the order of Gymnasium's slippery tables."""
     moves = [each.move for each in grid.moves if each.move]
     down, right = moves[action]
@@ -109,7 +109,7 @@ def _ways(grid: GridMap, action: int) -> Iterable[tuple[float, Move, int]]:
             yield chance, move, moves.index(move) if move in moves else action
 
 
-def _landings(grid: GridMap, moves: Iterable[Move]) -> dict[Move, Ints]:
+def _landings(grid: GridMap, moves: Iterable[Offset]) -> dict[Offset, Ints]:
     """Where each move leads from each cell: across first, then up or down as far as the walls allow."""
     height, width = grid.shape
     walls = _by_cell(grid, lambda letter: letter == "#").reshape(height, width)

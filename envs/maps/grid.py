@@ -22,7 +22,7 @@ MOVES = {action.name: action for action in (LEFT, DOWN, RIGHT, UP)}
 _REWARD_RULES = {letter: f"{CELL_NAMES[letter]}_reward" for letter in "GHC"}
 
 
-class Cell(Options, frozen=True):
+class CellRules(Options, frozen=True):
     """What a map's own letter means. Without a reward it pays the step reward."""
 
     reward: Reward | None = None
@@ -53,7 +53,7 @@ class GridMap(Rules, frozen=True, kw_only=True):
     """A map's cells and rules. It may lack a start while it is being drawn; `map_world` insists on one."""
 
     rows: tuple[str, ...]  # in STANDARD_LETTERS and the keys of `cells`
-    cells: Mapping[str, Cell] = {}
+    cells: Mapping[str, CellRules] = {}
 
     def __post_init__(self) -> None:
         if self.wind and len(self.wind) != self.shape[1]:
@@ -85,11 +85,11 @@ class GridMap(Rules, frozen=True, kw_only=True):
         """What a cell with this letter pays."""
         if letter in _REWARD_RULES:
             return float(getattr(self, _REWARD_RULES[letter]))
-        own = self.cells.get(letter, Cell()).reward
+        own = self.cells.get(letter, CellRules()).reward
         return self.step_reward if own is None else own
 
     def ends_at(self, letter: str) -> bool:
-        return letter in "GH" or self.cells.get(letter, Cell()).ends
+        return letter in "GH" or self.cells.get(letter, CellRules()).ends
 
     def with_rules(self, rules: Mapping[str, Any]) -> Self:
         checked = read_options(Rules, rules)
@@ -113,13 +113,13 @@ class GridMap(Rules, frozen=True, kw_only=True):
         letter = self._letter_at(row, column)
         if letter in "S#":
             raise InputError("A start or a wall has no reward of its own: choose another cell.")
-        cell = read_options(Cell, {"reward": reward, "ends": self.ends_at(letter)})
+        cell = read_options(CellRules, {"reward": reward, "ends": self.ends_at(letter)})
         if reward == self.reward_of(letter):
             return self
         if letter == "C" or (letter in "GH" and "".join(self.rows).count(letter) == 1):
             return self.with_rules({_REWARD_RULES[letter]: reward})
         cleared = self.with_cell(row, column, "F")
-        if cell == Cell(reward=self.step_reward):
+        if cell == CellRules(reward=self.step_reward):
             return cleared
         same = [own for own, known in cleared.cells.items() if known == cell]
         letters = same or [own for own in OWN_LETTERS if own not in cleared.cells]

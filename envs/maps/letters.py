@@ -35,7 +35,7 @@ class Word(NamedTuple):
     text: str
 
 
-Row = list[Word]
+Words = list[Word]
 
 
 class Misread(Exception):
@@ -81,7 +81,7 @@ def read_rows(text: str, own_letters: Iterable[str], legend: Legend) -> tuple[st
     return grid
 
 
-def _line_rows(text: str) -> Iterator[Row]:
+def _line_rows(text: str) -> Iterator[Words]:
     rows = 0
     for line in _LINE.finditer(text):
         if rows == 1 and _TABLE_RULE.fullmatch(line[0]):
@@ -95,12 +95,12 @@ def _line_rows(text: str) -> Iterator[Row]:
             yield row
 
 
-def _list_rows(text: str, start: re.Match[str], spelt: str) -> Iterator[Row]:
+def _list_rows(text: str, start: re.Match[str], spelt: str) -> Iterator[Words]:
     """In a Python list of strings each string is a row; in a list of lists, each list is.
 
     The brackets and comments are those of `text`, and the cells those of `spelt`.
     """
-    lists: list[list[Row]] = [[]]
+    lists: list[list[Words]] = [[]]
     for token in _LIST_TOKEN.finditer(text, start.end()):
         if token["bare"] and start["quote"]:
             raise Misread(
@@ -119,8 +119,8 @@ def _list_rows(text: str, start: re.Match[str], spelt: str) -> Iterator[Row]:
         yield from ([word for words in strings for word in words] for strings in lists)
 
 
-def _words(text: str, start: int, end: int) -> Row:
-    row: Row = []
+def _words(text: str, start: int, end: int) -> Words:
+    row: Words = []
     for word in _WORD.finditer(text, start, end):
         row.append(Word(word.start(), word[0]))
         if len(row) > MAX_SIDE:
@@ -128,8 +128,8 @@ def _words(text: str, start: int, end: int) -> Row:
     return row
 
 
-def _bounded(rows: Iterable[Row]) -> list[Row]:
-    kept: list[Row] = []
+def _bounded(rows: Iterable[Words]) -> list[Words]:
+    kept: list[Words] = []
     for row in rows:
         kept.append(row)
         if len(_letters(row)) > MAX_SIDE:
@@ -139,7 +139,7 @@ def _bounded(rows: Iterable[Row]) -> list[Row]:
     return kept
 
 
-def _without_title(text: str, rows: list[Row], known: set[str]) -> list[Row]:
+def _without_title(text: str, rows: list[Words], known: set[str]) -> list[Words]:
     """Drops leading lines of prose, but never one that could be a row with typing mistakes."""
     for count, row in enumerate(rows):
         letters = _letters(row)
@@ -153,7 +153,7 @@ def _without_title(text: str, rows: list[Row], known: set[str]) -> list[Row]:
     return rows
 
 
-def _unknown_letter(row: Row, rows: list[Row], known: set[str], legend: Legend) -> Misread:
+def _unknown_letter(row: Words, rows: list[Words], known: set[str], legend: Legend) -> Misread:
     index = next(index for index, letter in enumerate(_letters(row)) if letter not in known)
     strangers: dict[str, None] = {}
     for each in rows:
@@ -171,7 +171,7 @@ def _unknown_letter(row: Row, rows: list[Row], known: set[str], legend: Legend) 
     )
 
 
-def _check_fields(text: str, rows: list[Row]) -> None:
+def _check_fields(text: str, rows: list[Words]) -> None:
     """Skipping an empty cell of a spreadsheet would shift the rest of its row."""
     filled: set[int] = set()
     empty: dict[int, int] = {}
@@ -189,23 +189,23 @@ def _check_fields(text: str, rows: list[Row]) -> None:
         raise Misread(min(empty[index] for index in holes), "this cell is empty. Write F for floor.")
 
 
-def _too_large(row: Row, what: str) -> Misread:
+def _too_large(row: Words, what: str) -> Misread:
     return Misread(row[0].offset, f"the map has too many {what}. The limit is {MAX_SIDE}×{MAX_SIDE}.")
 
 
-def _has_groups(row: Row) -> bool:
+def _has_groups(row: Words) -> bool:
     return 1 < len(row) < len(_typed(row))
 
 
-def _typed(row: Row) -> str:
+def _typed(row: Words) -> str:
     return "".join([word.text for word in row])
 
 
-def _letters(row: Row) -> str:
+def _letters(row: Words) -> str:
     return _typed(row).translate(_SPELLINGS)
 
 
-def _offset(row: Row, index: int) -> int:
+def _offset(row: Words, index: int) -> int:
     """Where a row's cell is in the text; one past the last cell is the row's end."""
     offsets = [word.offset + each for word in row for each in range(len(word.text))]
     return [*offsets, offsets[-1] + 1][index]

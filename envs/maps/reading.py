@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from qtui.envs.errors import InputError, unknown
-from qtui.envs.maps.grid import OWN_LETTERS, RULE_NAMES, Cell, GridMap
+from qtui.envs.maps.grid import OWN_LETTERS, RULE_NAMES, CellRules, GridMap
 from qtui.envs.maps.legend import Legend, parse_legend
 from qtui.envs.maps.letters import Misread, read_rows
 from qtui.envs.options import brief, read_options
@@ -59,7 +59,7 @@ def _from_toml(text: str, legend: Legend) -> GridMap:
     return grid
 
 
-def _own_cells(tables: Any) -> dict[str, Cell]:
+def _own_cells(tables: Any) -> dict[str, CellRules]:
     if not isinstance(tables, dict) or not all(isinstance(table, dict) for table in tables.values()):
         raise InputError("Give each letter of your own a table such as [cells.X], with reward and ends.")
     cells = {}
@@ -70,7 +70,7 @@ def _own_cells(tables: Any) -> dict[str, Cell]:
         with prefixed(f"[cells.{letter}]: "):
             if misplaced := table.keys() & {"map", *RULE_NAMES}:
                 raise InputError(f"{min(misplaced)} belongs above the first [cells] table: move it up.")
-            cells[letter.upper()] = read_options(Cell, with_lower_case_keys(table), "key")
+            cells[letter.upper()] = read_options(CellRules, with_lower_case_keys(table), "key")
     return cells
 
 

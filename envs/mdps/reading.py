@@ -14,7 +14,7 @@ from qtui.envs.tables import MAX_ACTIONS, MAX_OUTCOMES, blank_model, fill_outcom
 from qtui.envs.text_files import at_key, toml_table, with_line_feeds
 from qtui.envs.world import Action, Event, Model, World, default_time_limit, whole_numbers
 
-Outcomes = dict[str, dict[str, list[MdpRow]]]  # by state and action
+RowsByAction = dict[str, dict[str, list[MdpRow]]]  # by state and action
 Actions = tuple[Action, ...]
 
 _ROUNDING = 1e-5
@@ -107,9 +107,9 @@ def _wrong_total(chances: Iterable[float]) -> str:
     return f"add up to {total:.6g}, not 1." + (' Write a third as "1/3".' if abs(total - 1) < 0.025 else "")
 
 
-def _grouped(rows: Sequence[MdpRow]) -> Outcomes:
+def _grouped(rows: Sequence[MdpRow]) -> RowsByAction:
     """The rows of each action. It may reach one state by several, if their rewards differ."""
-    outcomes: Outcomes = {}
+    outcomes: RowsByAction = {}
     first: dict[tuple[str, str, str, float], MdpRow] = {}
     for row in rows:
         earlier = first.setdefault((row.state, row.action, row.next_state, row.reward), row)
@@ -127,13 +127,13 @@ def _grouped(rows: Sequence[MdpRow]) -> Outcomes:
     return outcomes
 
 
-def _state_order(outcomes: Outcomes, rows: Sequence[MdpRow]) -> list[str]:
+def _state_order(outcomes: RowsByAction, rows: Sequence[MdpRow]) -> list[str]:
     """The file's order, with the states that end the episode last; numbers go in their own order."""
     states = list(dict.fromkeys([*outcomes, *(row.next_state for row in rows)]))
     return sorted(states, key=int) if whole_numbers(states) else states
 
 
-def _actions(outcomes: Outcomes, states: Sequence[str]) -> tuple[Actions, dict[int, Actions]]:
+def _actions(outcomes: RowsByAction, states: Sequence[str]) -> tuple[Actions, dict[int, Actions]]:
     """The table's columns, and each state's own actions unless all have the same."""
     first = next(iter(outcomes.values()))
     if all(actions.keys() == first.keys() for actions in outcomes.values()):
@@ -142,7 +142,9 @@ def _actions(outcomes: Outcomes, states: Sequence[str]) -> tuple[Actions, dict[i
     return tuple(Action(f"column {number + 1}") for number in range(max(map(len, own.values())))), own
 
 
-def _model(outcomes: Outcomes, states: Sequence[str], start: Mapping[str, float], shared: Actions) -> Model:
+def _model(
+    outcomes: RowsByAction, states: Sequence[str], start: Mapping[str, float], shared: Actions
+) -> Model:
     widest = max(outcomes, key=lambda state: len(outcomes[state]))
     longest = max((listed for actions in outcomes.values() for listed in actions.values()), key=len)
     shape = len(states), len(outcomes[widest]), len(longest)

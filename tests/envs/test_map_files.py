@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from qtui.envs.catalog import open_world
 from qtui.envs.errors import InputError
 from qtui.envs.maps.building import map_world
-from qtui.envs.maps.grid import Cell, GridMap
+from qtui.envs.maps.grid import CellRules, GridMap
 from qtui.envs.maps.reading import MAX_BYTES, parse_map
 
 from support.world_values import start_value
@@ -82,7 +82,7 @@ def test_an_unreachable_goal_opens_with_a_note():
 
 def test_own_letters_in_any_case():
     grid = parse_map('map = "sx$G"\n[cells.x]\nreward = 2\n[cells."$"]\nends = true')
-    assert grid == GridMap(rows=("SX$G",), cells={"X": Cell(reward=2), "$": Cell(ends=True)})
+    assert grid == GridMap(rows=("SX$G",), cells={"X": CellRules(reward=2), "$": CellRules(ends=True)})
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from qtui.envs.errors import InputError
 from qtui.envs.maps.building import map_world
-from qtui.envs.maps.grid import OWN_LETTERS, Cell, GridMap
+from qtui.envs.maps.grid import OWN_LETTERS, CellRules, GridMap
 from qtui.envs.maps.reading import parse_map
 from qtui.envs.maps.writing import needs_toml, to_text, to_toml
 from qtui.envs.world import Event
@@ -24,7 +24,7 @@ def maps(draw):
     rows = draw(st.lists(st.text("SFFGH#CX$", min_size=width, max_size=width), min_size=1, max_size=4))
     return GridMap(
         rows=(*rows[:-1], "S" + rows[-1][1:]),
-        cells={"X": Cell(reward=2), "$": Cell(reward=5, ends=True)},
+        cells={"X": CellRules(reward=2), "$": CellRules(reward=5, ends=True)},
         step_reward=-1,
         goal_reward=7,
         hole_reward=-3,
@@ -88,7 +88,7 @@ def test_one_row_has_left_and_right_only():
 
 @pytest.mark.parametrize(("reward", "event"), [(1, Event.GOAL), (0, Event.END), (-1, Event.HOLE)])
 def test_an_own_ending_is_judged_by_its_reward(reward, event):
-    world = map_world(GridMap(rows=("SX",), cells={"X": Cell(reward=reward, ends=True)}))
+    world = map_world(GridMap(rows=("SX",), cells={"X": CellRules(reward=reward, ends=True)}))
     assert (world.model.event[0, 1, 0], world.layout.rewards) == (event, {"X": reward})
 
 
@@ -107,8 +107,8 @@ def test_editing_returns_a_new_map():
 
 def test_rewards_share_letters_and_free_them():
     grid = parse_map("SFFFG").with_reward(0, 1, 5).with_reward(0, 2, 5).with_reward(0, 3, -2)
-    assert (grid.rows, grid.cells) == (("SAABG",), {"A": Cell(reward=5), "B": Cell(reward=-2)})
-    assert grid.with_cell(0, 3, "#").cells == {"A": Cell(reward=5)}
+    assert (grid.rows, grid.cells) == (("SAABG",), {"A": CellRules(reward=5), "B": CellRules(reward=-2)})
+    assert grid.with_cell(0, 3, "#").cells == {"A": CellRules(reward=5)}
     assert grid.with_reward(0, 1, 0).with_reward(0, 2, 0).with_reward(0, 3, 0) == parse_map("SFFFG")
 
 

@@ -27,7 +27,7 @@ class Motion(NamedTuple):
     progress: float  # between 0 and 1
 
 
-class _Moment(NamedTuple):
+class _ShownSoFar(NamedTuple):
     """How far a run has been shown. Later moments are greater."""
 
     step: int
@@ -36,6 +36,8 @@ class _Moment(NamedTuple):
 
 
 class _Playing(NamedTuple):
+    """A motion that is under way."""
+
     kind: Kind
     began: float
     seconds: float
@@ -48,7 +50,7 @@ class Animator:
         self.enabled, self.slow_link = enabled, False
         self._clock = clock
         self._shown: dict[
-            int, tuple[_Moment, bool, float]
+            int, tuple[_ShownSoFar, bool, float]
         ] = {}  # by run: whether it had moved, and since when
         self._playing: dict[int, _Playing] = {}
 
@@ -71,7 +73,7 @@ class Animator:
 
     def _notice(self, index: int, side: Side, now: float) -> None:
         phases = math.inf if side.phases is None else len(side.phases)
-        moment = _Moment(side.latest.step, phases, side.test.number if side.test else -1)
+        moment = _ShownSoFar(side.latest.step, phases, side.test.number if side.test else -1)
         before, had_moved, since = self._shown.get(index, (None, False, -math.inf))
         if moment == before:
             return

@@ -13,7 +13,7 @@ from qtui.tui.panes.tabs.backup import draw_backup, draw_backup_briefly
 from qtui.tui.panes.tabs.curve import draw_curve
 from qtui.tui.panes.titles import side_name
 
-Row = list[tuple[str, list[TextRun]]]  # parts, each with the phase that it belongs to
+PhaseParts = list[tuple[str, list[TextRun]]]  # parts, each with the phase that it belongs to
 
 _TAKES_OVER = "takes over the table here. n makes its first update."
 _TABLE_IN_WORDS = "The Q-table holds what the agent expects of each action in each state."
@@ -99,7 +99,7 @@ def _draw_explanation(canvas: Canvas, side: Side) -> int:
     return len(rows)
 
 
-def _best_rows(canvas: Canvas, lines: tuple[Line, ...]) -> list[Row]:
+def _best_rows(canvas: Canvas, lines: tuple[Line, ...]) -> list[PhaseParts]:
     """As roomy as the height allows: a long note gets its own row, and if need be short lines share one."""
     if len(roomy := _rows(canvas, lines, 0, True)) <= canvas.height:
         return roomy
@@ -107,13 +107,13 @@ def _best_rows(canvas: Canvas, lines: tuple[Line, ...]) -> list[Row]:
     return min(layouts, key=lambda rows: (max(len(rows) - canvas.height, 0), _cut_off(canvas, rows)))
 
 
-def _cut_off(canvas: Canvas, rows: list[Row]) -> int:
+def _cut_off(canvas: Canvas, rows: list[PhaseParts]) -> int:
     widths = (canvas.measure(*(text for _, runs in row for text, _ in runs)) for row in rows)
     return sum(max(width + 1 - canvas.width, 0) for width in widths)
 
 
-def _rows(canvas: Canvas, lines: tuple[Line, ...], shared: int, wraps: bool) -> list[Row]:
-    rows: list[Row] = []
+def _rows(canvas: Canvas, lines: tuple[Line, ...], shared: int, wraps: bool) -> list[PhaseParts]:
+    rows: list[PhaseParts] = []
     for line in lines:
         body, note = _runs(line), [(f"  {line.note}", "muted")] if line.note else []
         if line.label in (CHOOSE, CHOOSE_NEXT)[:shared] and rows:

@@ -27,7 +27,7 @@ class PickerItem(NamedTuple):
     group: str = ""  # the heading above it, while the whole list is on show
 
 
-class _Rows(OptionList):
+class _ChoiceList(OptionList):
     """A list that changes as one types."""
 
     def on_click(self, event: events.Click) -> None:
@@ -72,7 +72,7 @@ class Picker(Prompt[Answer]):
         self._choices = choices
         self._shown: list[PickerItem | None] = []  # by row; None for a heading
         self._completes = completes
-        self._list = _Rows()
+        self._list = _ChoiceList()
         self._list.can_focus = False
         self._list.styles.height = min(len(choices), _MOST_ROWS)
         self._listed_for: str | None = None

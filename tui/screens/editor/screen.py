@@ -14,7 +14,7 @@ from textual.screen import Screen
 
 from qtui.agents.notation import number
 from qtui.envs.errors import InputError
-from qtui.envs.maps.grid import Cell
+from qtui.envs.maps.grid import CellRules
 from qtui.envs.maps.writing import needs_toml
 from qtui.envs.options import parse_option, read_options
 from qtui.envs.world import World
@@ -290,4 +290,4 @@ class Editor(Screen[None]):
 
 def _reward(text: str) -> float:
     _, value = parse_option(f"reward={text.strip().replace('−', '-') or '?'}")
-    return read_options(Cell, {"reward": value}).reward or 0.0
+    return read_options(CellRules, {"reward": value}).reward or 0.0
