@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, get_args
 
 from qtui.agents.lessons.lesson import Lesson, Page
-from qtui.agents.settings import POLICIES, Algorithm, declared, parse
+from qtui.agents.settings import POLICIES, Algorithm, declared, parse, parse_count
 from qtui.envs.catalog import BUILT_IN, built_in_name
 from qtui.envs.chapters import Chapter
 from qtui.envs.errors import InputError, unknown
@@ -189,8 +189,8 @@ def _world(name: str) -> str:
     if name.lower().endswith(SUFFIXES):
         return name
     raise InputError(
-        "A lesson runs no code, so its world must be built in, or a map or MDP file in its folder. "
-        f"{unknown('world', name, BUILT_IN)}"
+        f"{unknown('world', name, BUILT_IN)} "
+        "A lesson runs no code, so its world is a built-in one, or a map or MDP file in its folder."
     )
 
 
@@ -206,9 +206,10 @@ def _words(key: str, value: Any, longest: int) -> str:
 
 
 def _count(key: str, value: Any) -> int:
-    if type(value) not in (int, float) or not 0 <= value <= LATEST_STOP or value % 1:
-        raise InputError(f"{key} must be a whole number from 0 to {LATEST_STOP:,}, not {brief(value)}.")
-    return int(value)
+    with suppress(InputError):
+        if (count := parse_count(key, value)) <= LATEST_STOP:
+            return count
+    raise InputError(f"{key} must be a whole number from 0 to {LATEST_STOP:,}, not {brief(value)}.")
 
 
 def _truth(key: str, value: Any) -> bool:

@@ -54,6 +54,6 @@ def problem_between(before: Frame, after: Frame) -> Problem:
     if any(len(after.world.actions_in(state)) > MOST_ACTIONS for state in states):
         raise InputError(f"A state here has over {MOST_ACTIONS} actions: too many to work with by hand.")
     question = Question(
-        f"{after.algorithm} in {after.world.title}, {when}", tuple(update.given()), update.asks
+        f"{before.algorithm} in {after.world.title}, {when}", tuple(update.given()), update.asks
     )
     return Problem(after.step, question, update.solution())

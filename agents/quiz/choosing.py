@@ -9,7 +9,6 @@ import numpy as np
 
 from qtui.agents.loop.draws import draw, stream
 from qtui.agents.loop.records import Records
-from qtui.agents.notation import counted
 from qtui.agents.progress import carry_on
 from qtui.agents.quiz.asking import check_askable, problem_between
 from qtui.agents.quiz.question import Problem
@@ -29,7 +28,7 @@ _ORDER = 99  # a stream of random numbers that no run draws from
 
 
 def choose_problems(setup: Setup, count: int) -> list[Problem]:
-    """So many problems, of as many kinds as the run has, in the order of their steps."""
+    """At most so many problems, of as many kinds as the run has, in the order of their steps."""
     run = setup.start()
     check_askable(run.frame())
     records = _search(run)
@@ -43,11 +42,6 @@ def choose_problems(setup: Setup, count: int) -> list[Problem]:
         kind.sort(key=lambda each: -min(len(each.solution.answers[-1].mistakes), 12))
     in_turn = chain.from_iterable(zip_longest(*(kinds[point] for point in sorted(kinds, reverse=True))))
     chosen = [problem for problem in in_turn if problem][:count]
-    if len(chosen) < count:
-        raise InputError(
-            f"The first {counted(len(records), 'step')} give only {counted(len(chosen), 'question')} worth "
-            "asking. Ask for fewer, or choose another world or other settings."
-        )
     return sorted(chosen, key=lambda problem: problem.step)
 
 

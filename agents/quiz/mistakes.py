@@ -85,6 +85,7 @@ def answer_of(right: Iterable[Fraction | float], wrong: Iterable[tuple[Fraction,
     values = tuple(dict.fromkeys(map(float, right)))
     mistakes: dict[float, Grade] = {}
     for value, grade in wrong:
-        if not any(agrees(float(as_shown(float(value))), other) for other in (*values, *mistakes)):
+        typed = float(value), float(as_shown(float(value)))
+        if not any(agrees(each, other) for each in typed for other in (*values, *mistakes)):
             mistakes[float(value)] = grade
     return Answer(values, tuple(mistakes.items()))

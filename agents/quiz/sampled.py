@@ -159,8 +159,11 @@ class SampledUpdate:
         if self._of_states or self._experience.terminated:
             return
         rows = mistakes.rows_of(self._rows, self._action, self._next_action)
-        sources = getattr(hypotheses, "WRONG_DOUBLES", ()) if self._double else hypotheses.WRONG_SOURCES
-        yield from mistakes.wrong_bootstraps(rows, sources)
+        sources = hypotheses.WRONG_DOUBLES if self._double else hypotheses.WRONG_SOURCES
+        # The catalogue calls the table that learns A.
+        letters = str.maketrans(double_q.NAMES, self._names) if self._double else {}
+        for value, grade in mistakes.wrong_bootstraps(rows, sources):
+            yield value, grade._replace(label=grade.label.translate(letters))
 
     def _term(self) -> str:
         if bootstrap := RULES[self._algorithm].bootstrap:

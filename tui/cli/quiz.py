@@ -10,6 +10,7 @@ from typing import Any
 import click
 
 from qtui.agents.explain.lines import Line
+from qtui.agents.notation import counted
 from qtui.agents.quiz.choosing import MOST_QUESTIONS, choose_problems
 from qtui.agents.quiz.question import ROUNDING, Answer, Problem, parse_answer
 from qtui.agents.quiz.sheets import aligned, key_of, sheet_of
@@ -20,16 +21,20 @@ from qtui.tui.cli.options import setting_options, setup_from
 from qtui.tui.cli.outputs import Outputs, output_path
 from qtui.tui.cli.printing import page, paragraph, print_lines
 
+_USUAL = 5  # questions
+
 
 @click.command()
 @click.argument("world", required=False)
 @click.option(
-    "--questions", default=5, type=click.IntRange(1, MOST_QUESTIONS), metavar="N", help="The default is 5."
+    "--questions", type=click.IntRange(1, MOST_QUESTIONS), metavar="N", help=f"The default is {_USUAL}."
 )
 @click.option("--sheet", metavar="FILE.md", help="Write the questions as Markdown, and ask nothing.")
 @click.option("--key", metavar="FILE.md", help="Write them with their worked answers.")
 @setting_options
-def command(world: str | None, questions: int, sheet: str | None, key: str | None, **choices: Any) -> None:
+def command(
+    world: str | None, questions: int | None, sheet: str | None, key: str | None, **choices: Any
+) -> None:
     """Predict the updates of a run in WORLD, and learn which mistake gives a wrong answer.
 
     The seed fixes the questions, so each student can have their own.
@@ -38,7 +43,12 @@ def command(world: str | None, questions: int, sheet: str | None, key: str | Non
     key_path = output_path("--key", key, QUIZ, {sheet_path: "the sheet"})
     with redirect_stdout(sys.stderr):  # whatever a user's own environment prints
         setup = setup_from(world, **choices)
-        problems = choose_problems(setup, questions)
+        problems = choose_problems(setup, questions or _USUAL)
+    if len(problems) < (questions or 1):
+        raise InputError(
+            f"This run begins with {counted(len(problems), 'update')} worth asking about. "
+            "Ask for fewer, or choose another world or other settings."
+        )
 
     def write(text_of: Callable[[Sequence[Problem], int], str], path: Path) -> None:
         with replacing(path) as file:

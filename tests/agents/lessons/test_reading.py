@@ -1,5 +1,7 @@
 """Lesson files: what they can say, and how their mistakes are named."""
 
+from pathlib import Path
+
 import pytest
 
 from qtui.agents import start
@@ -36,6 +38,10 @@ def test_a_page_is_the_run_that_the_command_line_gives(write):
     assert (first.settings, first.cursor[:4]) == (same.settings, same.cursor[:4])
     assert (lesson.title, first.caption.text, first.unsaved) == ("lesson", "One two.", False)
     assert (second.settings.gamma, second.settings.trace_decay, second.episodes) == (1, 0.5, 1)
+
+
+def test_the_example_has_three_pages():
+    assert len(open_lesson(Path(__file__).parents[3] / "examples" / "lesson.toml").pages) == 3
 
 
 def test_windows_line_ends_and_a_byte_order_mark(write):

@@ -58,6 +58,24 @@ def test_each_rule_knows_the_others_target():
     assert seen == {("right", "that is Q-learning's target")}
 
 
+def test_double_q_learning_is_told_from_one_table():
+    run = start("cliffwalking", algorithm="double-q", alpha=0.5, gamma=0.5)
+    run.advance(steps=3000)
+    named = set()
+    for _ in range(60):
+        before, (_, question, solution) = run.frame(), next_problem(run)
+        run.advance(steps=1)
+        own, other = "AB" if "new A" in question.asks[1] else "BA"
+        step = run.update.experience
+        for name in "AB":
+            grade = solution.answers[0].grade(
+                step.reward + 0.5 * before.tables[f"table {name}"][step.next_state].max()
+            )
+            named.add((own, name, grade.label))
+        assert (own, other, f"you used max {own}(s',·)") not in named
+    assert {("A", "A", "that is Q-learning's target"), ("B", "A", "you used max A(s',·)")} <= named
+
+
 def test_a_time_limit_still_bootstraps():
     problem = on_the_cliff("sarsa", max_steps=1)
     assert labels(problem.solution.answers[0], -2.8, -1) == ["right", "you took the time limit for an end"]
