@@ -62,14 +62,14 @@ class Plan:
             )
         if self.measure and self.measure not in MEASURES:
             raise unknown("measure", self.measure, MEASURES)
+        for variant in self.variants:
+            check_settings(self.world, variant)
         if any(map(plans, self.variants)) and not self.of_error:
             raise InputError("A planner earns no rewards. Compare it by --measure error, sweep by sweep.")
         if self.by_step and self.of_error:
             raise InputError("The error is measured after each episode. Give episodes rather than steps.")
-        for variant in self.variants:
-            check_settings(self.world, variant)
-            if self.of_error:
-                exact_values(self.world, variant)
+        for variant in self.variants if self.of_error else ():
+            exact_values(self.world, variant)
 
     @cached_property
     def acts_on_values(self) -> bool:

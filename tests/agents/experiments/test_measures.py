@@ -85,6 +85,7 @@ def test_figure_8_5_has_only_dyna_q_plus_take_the_shortcut():
         ("corridor", {"measure": "eror"}, "error"),
         ("corridor", {"measure": "error", "steps": 5}, "episodes rather than steps"),
         ("corridor", {"episodes": 5, "steps": 5}, "not both"),
+        ("mountaincar", {"algorithm": "sarsa,value-iteration"}, "needs a transition table"),
         ("corridor", {"measure": "return", "algorithm": "value-iteration"}, "earns no rewards"),
         ("taxi", {"measure": "error", "options": {"fickle_passenger": True}}, "no exact values"),
     ],
