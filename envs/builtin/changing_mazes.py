@@ -8,7 +8,7 @@ import msgspec
 from qtui.envs.builtin.entry import Entry
 from qtui.envs.builtin.textbook import grid_world
 from qtui.envs.chapters import Chapter
-from qtui.envs.maps.grid import Rules
+from qtui.envs.maps.grid import MapRules
 from qtui.envs.options import whole
 from qtui.envs.world import WallChange, World
 
@@ -21,7 +21,7 @@ def _changing_maze(title: str, summary: str, before: str, after: str, step: int)
         return replace(first, change=WallChange(options.change_at, second))
 
     field: Any = "change_at", Annotated[int, whole(1, 10**9)], step
-    options: Any = msgspec.defstruct("MazeOptions", [field], bases=(Rules,), kw_only=True)
+    options: Any = msgspec.defstruct("MazeOptions", [field], bases=(MapRules,), kw_only=True)
     return Entry(summary, options, build, chapter=Chapter.PLANNING)
 
 

@@ -7,12 +7,12 @@ from typing import Annotated
 from qtui.envs.builtin.entry import Entry
 from qtui.envs.builtin.textbook import grid_world
 from qtui.envs.errors import InputError
-from qtui.envs.maps.grid import Rules
+from qtui.envs.maps.grid import MapRules
 from qtui.envs.options import MAX_SIDE, whole
 from qtui.envs.world import World
 
 
-class WalkOptions(Rules, frozen=True, kw_only=True):
+class WalkOptions(MapRules, frozen=True, kw_only=True):
     """The options of the random walk."""
 
     states: Annotated[int, whole(1, 1001)] = 5  # between the two ends

@@ -9,18 +9,18 @@ import msgspec
 from qtui.envs.builtin.entry import Entry
 from qtui.envs.chapters import Chapter
 from qtui.envs.maps.building import map_world
-from qtui.envs.maps.grid import RULE_NAMES, CellRules, GridMap, Rules
+from qtui.envs.maps.grid import RULE_NAMES, CellRules, GridMap, MapRules
 from qtui.envs.options import SideLength
 from qtui.envs.world import World
 
 
-class CorridorOptions(Rules, frozen=True, kw_only=True):
+class CorridorOptions(MapRules, frozen=True, kw_only=True):
     """The options of `corridor`: a map's rules, and its length."""
 
     length: SideLength = 6
 
 
-def grid_world(title: str, rows: str, rules: Rules, cells: Mapping[str, CellRules] = {}) -> World:
+def grid_world(title: str, rows: str, rules: MapRules, cells: Mapping[str, CellRules] = {}) -> World:
     """`rows` are separated by white space."""
     chosen = {name: getattr(rules, name) for name in RULE_NAMES}
     return map_world(GridMap(rows=tuple(rows.split()), cells=cells, **chosen), title=title)
@@ -39,9 +39,9 @@ def _map_entry(
     gamma: float | None = None,
     **defaults: Any,
 ) -> Entry:
-    types = {field.name: field.type for field in msgspec.structs.fields(Rules)}
+    types = {field.name: field.type for field in msgspec.structs.fields(MapRules)}
     fields = [(name, types[name], value) for name, value in defaults.items()]
-    options: Any = msgspec.defstruct("MapOptions", fields, bases=(Rules,), kw_only=True)
+    options: Any = msgspec.defstruct("MapOptions", fields, bases=(MapRules,), kw_only=True)
     return Entry(
         summary,
         options,

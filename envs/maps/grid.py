@@ -29,7 +29,7 @@ class CellRules(Options, frozen=True):
     ends: Flag = False
 
 
-class Rules(Options, frozen=True, kw_only=True):
+class MapRules(Options, frozen=True, kw_only=True):
     """A map's settings apart from its cells: slipping, rewards, wind, actions and the time limit."""
 
     slip: Chance = 0.0
@@ -46,10 +46,10 @@ class Rules(Options, frozen=True, kw_only=True):
     exit: Flag = False  # the agent stands in an ending cell, and is paid on leaving it
 
 
-RULE_NAMES = Rules.__struct_fields__
+RULE_NAMES = MapRules.__struct_fields__
 
 
-class GridMap(Rules, frozen=True, kw_only=True):
+class GridMap(MapRules, frozen=True, kw_only=True):
     """A map's cells and rules. It may lack a start while it is being drawn; `map_world` insists on one."""
 
     rows: tuple[str, ...]  # in STANDARD_LETTERS and the keys of `cells`
@@ -92,7 +92,7 @@ class GridMap(Rules, frozen=True, kw_only=True):
         return letter in "GH" or self.cells.get(letter, CellRules()).ends
 
     def with_rules(self, rules: Mapping[str, Any]) -> Self:
-        checked = read_options(Rules, rules)
+        checked = read_options(MapRules, rules)
         return replace(self, **{name: getattr(checked, name) for name in rules})
 
     def with_cell(self, row: int, column: int, letter: str) -> Self:

@@ -3,7 +3,7 @@
 import json
 
 from qtui.envs.errors import InputError
-from qtui.envs.maps.grid import RULE_NAMES, GridMap, Rules
+from qtui.envs.maps.grid import RULE_NAMES, GridMap, MapRules
 from qtui.envs.options import given_fields
 
 
@@ -29,4 +29,4 @@ def to_text(grid: GridMap) -> str:
 
 
 def _changed_rules(grid: GridMap) -> list[str]:
-    return [name for name in RULE_NAMES if getattr(grid, name) != getattr(Rules(), name)]
+    return [name for name in RULE_NAMES if getattr(grid, name) != getattr(MapRules(), name)]

@@ -84,6 +84,11 @@ class Side:
             else ""
         )
 
+    def inks_by_state(self) -> dict[int, str]:
+        """The ink of each state that was read or written, for a diagram that has one square for each."""
+        read = {state: "carried" for state, _ in self.read}
+        return read | {state: "updated" for state, _ in self.written}
+
     @cached_property
     def held(self) -> dict[Cell, float]:
         """The cells that the rule has in hand, with their weights."""

@@ -10,12 +10,13 @@ from qtui.agents.notation import action_symbol
 from qtui.agents.route import Route, route, starts_of
 from qtui.envs.bins import Bins
 from qtui.envs.blackjack import CARDS, card_name, deals_of
-from qtui.envs.world import Bools, Event, Floats, Ints, Layout, World
+from qtui.envs.world import Bools, Floats, Ints, Layout, World
 from qtui.tui.drawing.chart_image import picture
 from qtui.tui.drawing.numbers import short
 from qtui.tui.panes.heat import Heat
 from qtui.tui.panes.world.bin_map import action_marks, slice_through
 from qtui.tui.panes.world.blackjack import chart_states
+from qtui.tui.panes.world.route_line import landing_of
 from qtui.tui.panes.world.terrain import terrain_at
 
 if TYPE_CHECKING:
@@ -167,9 +168,8 @@ def _draw_route(axes: "Axes", world: World, layout: Layout, layer: int, way: Rou
 
     lines, widths = [], []
     for leg in way.legs:
-        (on, row, column), (_, to_row, to_column) = layout.places[[leg.state, leg.next_state]].tolist()
-        if leg.event == Event.CLIFF and (move := world.actions_in(leg.state)[leg.moved].move):
-            to_row, to_column = row + move[0], column + move[1]
+        on, row, column = layout.places[leg.state].tolist()
+        to_row, to_column = landing_of(world, layout, leg)
         if leg.event:  # stop short of the cell's letter
             to_row, to_column = (
                 to_row + 0.3 * np.sign(row - to_row),

@@ -24,7 +24,7 @@ from qtui.tui.screens.command import Group, Power, hints_for
 from qtui.tui.screens.surface import Surface
 from qtui.tui.terminal.internals import bind_keys
 
-Answer = TypeVar("Answer")
+Reply = TypeVar("Reply")
 
 _PATIENCE, _LONGEST_PEEK = 0.05, 0.5  # seconds
 
@@ -111,7 +111,7 @@ class MainScreen(Screen[None]):
                 [asyncio.wrap_future(self.source.ask(lambda debugger: None))], timeout=_PATIENCE
             )
 
-    async def peek(self, question: Callable[[Debugger], Answer]) -> Answer | None:
+    async def peek(self, question: Callable[[Debugger], Reply]) -> Reply | None:
         """The run's answer, or None if its thread is stuck in a step."""
         answer = asyncio.wrap_future(self.source.peek(question))
         await asyncio.wait([answer], timeout=_LONGEST_PEEK)
@@ -123,11 +123,11 @@ class MainScreen(Screen[None]):
         self.surface.redraw()
 
     async def ask(
-        self, dialog: Screen[Answer | None], then: Callable[[Answer], object] = lambda answer: None
+        self, dialog: Screen[Reply | None], then: Callable[[Reply], object] = lambda answer: None
     ) -> None:
         """Open a dialog, and pass on its answer unless it is cancelled."""
 
-        def answered(answer: Answer | None) -> None:
+        def answered(answer: Reply | None) -> None:
             if answer is not None:
                 then(answer)
 

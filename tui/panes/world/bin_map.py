@@ -12,7 +12,7 @@ from qtui.tui.drawing.canvas import Canvas, TextRun
 from qtui.tui.drawing.numbers import cell_number, fitted, short
 from qtui.tui.drawing.palette import HEAT_LEVELS
 from qtui.tui.panes.draw_context import DrawContext
-from qtui.tui.panes.side import Side, by_state
+from qtui.tui.panes.side import Side
 from qtui.tui.panes.view_state import act
 from qtui.tui.panes.views import Sheet
 
@@ -36,7 +36,7 @@ def draw_bin_map(canvas: Canvas, context: DrawContext, side: Side, sheet: Sheet,
     visits, roomy = side.frame.visits.sum(axis=1), canvas.height >= _ROOMY
     followed = context.following(side.centre)
     states, held = slice_through(bins, int(visits.argmax()) if followed is None else followed)
-    marks = dict.fromkeys(by_state(side.read), "carried") | dict.fromkeys(by_state(side.written), "updated")
+    marks = side.inks_by_state()
     marks |= {
         state: ink
         for state, ink in ((side.agent, "agent"), (context.selected, "chosen"))

@@ -12,7 +12,7 @@ from qtui.envs.world import Bools, Floats, World
 from qtui.tui.drawing.canvas import Canvas, TextRun
 from qtui.tui.drawing.pixels import paint
 from qtui.tui.panes.draw_context import DrawContext
-from qtui.tui.panes.side import Side, by_state
+from qtui.tui.panes.side import Side
 from qtui.tui.panes.view_state import act
 from qtui.tui.panes.views import Sheet
 
@@ -115,7 +115,7 @@ def _learned(context: DrawContext, side: Side, sheet: Sheet, wrong: Bools | None
             )
     for state in np.flatnonzero(wrong).tolist() if wrong is not None else ():
         squares[state] = squares[state]._replace(wrong=squares[state].letter != "·")
-    marks = dict.fromkeys(by_state(side.read), "carried") | dict.fromkeys(by_state(side.written), "updated")
+    marks = side.inks_by_state()
     agent = None if context.scene.blurred else side.agent
     for marked, ink in (*marks.items(), (agent, "agent"), (context.selected, "chosen")):
         if marked is not None:

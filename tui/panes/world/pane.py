@@ -55,8 +55,6 @@ def draw_world(canvas: Canvas, context: DrawContext, side: Side, sheet: Sheet) -
         captions = [*captions, *draw_diagram(inside, context, side, sheet)]
     elif context.world.is_graph:
         view = "" if sheet.view == "values" else sheet.title
-        if sheet.view == "map" and split and canvas.width < _TOO_NARROW_FOR_TABLES:
-            view = "map: tab, then z"
         captions = [(view, "accent bold"), (draw_mdp(inside, context, side, sheet), "muted"), *captions]
     else:
         draw_card(inside, context, side)

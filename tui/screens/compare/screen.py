@@ -25,7 +25,7 @@ from qtui.tui.screens.compare.board import CompareView, draw_board
 from qtui.tui.screens.dialogs.prompt import Prompt
 from qtui.tui.screens.surface import Surface
 
-Answer = TypeVar("Answer")
+Reply = TypeVar("Reply")
 
 _RUNS = 1000
 _SECONDS_A_FRAME = 0.2
@@ -100,8 +100,8 @@ class CompareScreen(ModalScreen[Settings | None]):
             CompareView(self.experiment.results[0], lists or self.view.lists, chosen, self.view.chart, "")
         )
 
-    async def _ask(self, prompt: Prompt[Answer], then: Callable[[Answer], object]) -> None:
-        def answered(answer: Answer | None) -> None:
+    async def _ask(self, prompt: Prompt[Reply], then: Callable[[Reply], object]) -> None:
+        def answered(answer: Reply | None) -> None:
             if answer is not None:
                 then(answer)
 

@@ -16,12 +16,12 @@ from qtui.tui.drawing.palette import palette_for
 from qtui.tui.drawing.spelling import in_ascii, printable
 from qtui.tui.terminal.terminal_app import TerminalApp
 
-Answer = TypeVar("Answer")
+Reply = TypeVar("Reply")
 
 _PATIENCE = 1.0  # seconds
 
 
-class Dialog(ModalScreen[Answer | None]):
+class Dialog(ModalScreen[Reply | None]):
     """The base class of dialogs: a titled box with a line for errors. Escape dismisses it with None."""
 
     DEFAULT_CSS = """
@@ -46,7 +46,7 @@ class Dialog(ModalScreen[Answer | None]):
     def __init__(self, title: str) -> None:
         super().__init__()
         self._heading = title
-        self._making: asyncio.Future[Answer] | None = None
+        self._making: asyncio.Future[Reply] | None = None
 
     def text(self, text: str) -> Content:
         """Plain text, never markup, in the characters that the terminal has."""
@@ -67,11 +67,11 @@ class Dialog(ModalScreen[Answer | None]):
     def action_cancel(self) -> None:
         self.answer(None)
 
-    def answer(self, answer: Answer | None) -> None:
+    def answer(self, answer: Reply | None) -> None:
         if self.is_current and self.app.screen is self:  # a second key may have been on its way
             self.dismiss(answer)
 
-    async def answer_with(self, make: Callable[..., Answer], *arguments: Any) -> None:
+    async def answer_with(self, make: Callable[..., Reply], *arguments: Any) -> None:
         """Close with what `make` returns, or stay open and show its InputError. It runs in a thread.
 
         Keys typed ahead wait a moment, to reach the screen that they were meant for, but no longer.
@@ -86,7 +86,7 @@ class Dialog(ModalScreen[Answer | None]):
             self.complain("Working on it. Esc goes back.")
             making.add_done_callback(lambda _: self.call_later(self._made, making))
 
-    def _made(self, making: "asyncio.Future[Answer]") -> None:
+    def _made(self, making: "asyncio.Future[Reply]") -> None:
         try:
             self.answer(making.result())
         except InputError as error:

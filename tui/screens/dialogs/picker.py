@@ -11,7 +11,7 @@ from textual.content import Content
 from textual.widgets import Input, OptionList, Static
 from textual.widgets.option_list import Option
 
-from qtui.tui.screens.dialogs.dialog import Answer
+from qtui.tui.screens.dialogs.dialog import Reply
 from qtui.tui.screens.dialogs.field import caught_up
 from qtui.tui.screens.dialogs.prompt import Prompt
 
@@ -36,7 +36,7 @@ class _ChoiceList(OptionList):
             event.prevent_default()
 
 
-class Picker(Prompt[Answer]):
+class Picker(Prompt[Reply]):
     """A prompt above a list of choices.
 
     If it `completes`, typing narrows the list, and part of a choice stands for all of it.
@@ -63,7 +63,7 @@ class Picker(Prompt[Answer]):
         self,
         title: str,
         about: str,
-        accept: Callable[[str], Answer],
+        accept: Callable[[str], Reply],
         choices: Sequence[PickerItem],
         *,
         completes: bool = False,

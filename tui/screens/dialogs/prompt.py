@@ -7,17 +7,17 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.widgets import Static
 
-from qtui.tui.screens.dialogs.dialog import Answer, Dialog
+from qtui.tui.screens.dialogs.dialog import Dialog, Reply
 from qtui.tui.screens.dialogs.field import Field, caught_up
 
 
-class Prompt(Dialog[Answer]):
+class Prompt(Dialog[Reply]):
     """A dialog with one text field. `accept` turns the line into the answer, or raises InputError."""
 
     DEFAULT_CSS = "Prompt Input.-textual-compact { margin: 1 0; }"
     BINDINGS: ClassVar[list[BindingType]] = [Binding("enter", "accept", priority=True)]
 
-    def __init__(self, title: str, about: str, accept: Callable[[str], Answer], initial: str = "") -> None:
+    def __init__(self, title: str, about: str, accept: Callable[[str], Reply], initial: str = "") -> None:
         super().__init__(title)
         self._about, self._accept = about, accept
         self.line = Field(initial)

@@ -23,7 +23,7 @@ from qtui.tui.screens.compare.screen import CompareScreen
 from qtui.tui.screens.dialogs.confirm import Confirm
 from qtui.tui.screens.dialogs.quiz import Quiz
 from qtui.tui.screens.editor.screen import Editor
-from qtui.tui.screens.main import Answer, MainScreen
+from qtui.tui.screens.main import MainScreen, Reply
 from qtui.tui.screens.surface import Surface
 from qtui.tui.serving.hosting import Endpoint, serve_in_background
 from qtui.tui.serving.offer import Offer
@@ -81,10 +81,10 @@ class PresenterScreen(MainScreen):
             await do()
 
     async def ask(
-        self, dialog: Screen[Answer | None], then: Callable[[Answer], object] = lambda answer: None
+        self, dialog: Screen[Reply | None], then: Callable[[Reply], object] = lambda answer: None
     ) -> None:
         if isinstance(dialog, Quiz) and self.viewers:
-            dialog = cast(Screen[Answer | None], PollScreen(self, dialog.problem, self.viewers))
+            dialog = cast(Screen[Reply | None], PollScreen(self, dialog.problem, self.viewers))
         await super().ask(dialog, then)
 
 
