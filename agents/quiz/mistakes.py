@@ -23,7 +23,7 @@ CUT_SHORT = Grade("you took the time limit for an end", MENDS["truncation-as-ter
 NO_DISCOUNT = Grade("you left out γ", "The next state's value is multiplied by γ.")
 
 
-class Rows(NamedTuple):
+class SourceColumns(NamedTuple):
     """The columns of the checker's `Samples` that a `ValueSource` reads, for one step."""
 
     row: Floats
@@ -42,12 +42,12 @@ def as_shown(value: float) -> Fraction:
     return Fraction(number(value))
 
 
-def rows_of(rows: Sequence[Sequence[Fraction]], action: int, next_action: int) -> Rows:
+def rows_of(rows: Sequence[Sequence[Fraction]], action: int, next_action: int) -> SourceColumns:
     """From the state's row and the next state's, and then those of the other table."""
     row, next_row, other_row, other_next_row = (np.array([each], np.float64) for each in rows)
     best = next_row.max(axis=1)  # the rest of the table is not shown, so no mistake can read it
     actions = np.array([action]), np.array([next_action])
-    return Rows(row, next_row, other_row, other_next_row, *actions, row[:, action], best, best)
+    return SourceColumns(row, next_row, other_row, other_next_row, *actions, row[:, action], best, best)
 
 
 def wrong_bootstraps(rows: Any, sources: Iterable[Any]) -> Iterator[tuple[Fraction, Grade]]:

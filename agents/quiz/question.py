@@ -67,7 +67,9 @@ class Answer(NamedTuple):
         return NEARLY if typed in rounded or abs(typed - right) < _last_digit(right) else UNEXPLAINED
 
 
-class Solution(NamedTuple):
+class WorkedAnswer(NamedTuple):
+    """A question's answers, with the working that leads to them."""
+
     answers: tuple[Answer, ...]  # one for each of the question's `asks`
     worked: tuple[Line, ...]
     point: str  # what this step teaches; empty for an ordinary one
@@ -78,7 +80,7 @@ class Problem(NamedTuple):
 
     step: int
     question: Question
-    solution: Solution
+    solution: WorkedAnswer
 
 
 def agrees(typed: float, value: float) -> bool:

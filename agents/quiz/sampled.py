@@ -15,7 +15,7 @@ from qtui.agents.notation import number, operand, state_name, symbol
 from qtui.agents.planning.explanation import chance
 from qtui.agents.quiz import mistakes
 from qtui.agents.quiz.mistakes import answer_of, as_shown, exact_move, exact_target
-from qtui.agents.quiz.question import Grade, Solution
+from qtui.agents.quiz.question import Grade, WorkedAnswer
 from qtui.agents.rules import double_q
 from qtui.agents.run.learner import hyperparameters_of
 from qtui.agents.scripts.checker.updates import hypotheses
@@ -170,7 +170,7 @@ class SampledUpdate:
             return bootstrap.term
         return f"{self._names[1]}(s',{self._next_symbol(self._next_action)})" if self._double else "V(s')"
 
-    def solution(self) -> Solution:
+    def solution(self) -> WorkedAnswer:
         alpha, gamma, old, reward = self._alpha, self._gamma, self._old, self._reward
         onward = Fraction(0) if self._experience.terminated else self._bootstraps()[self._algorithm]
         target = exact_target(reward, gamma, onward)
@@ -205,7 +205,7 @@ class SampledUpdate:
                 *((formula.new(old, reward, onward, alpha, gamma), grade) for formula, grade in formulas),
             ],
         )
-        return Solution((first, second), tuple(self._worked(onward, target, new)), self._point())
+        return WorkedAnswer((first, second), tuple(self._worked(onward, target, new)), self._point())
 
     def _worked(self, onward: Fraction, target: Fraction, new: Fraction) -> Iterator[Line]:
         if self._chances:

@@ -12,7 +12,7 @@ from qtui.agents.planning.explanation import chance, sum_spans
 from qtui.agents.planning.planner import StateBackup
 from qtui.agents.quiz import mistakes
 from qtui.agents.quiz.mistakes import Exact, answer_of, as_shown, exact_target
-from qtui.agents.quiz.question import Grade, Solution
+from qtui.agents.quiz.question import Grade, WorkedAnswer
 from qtui.envs.errors import InputError
 from qtui.envs.world import World
 
@@ -96,7 +96,7 @@ class SweptUpdate:
             if mistakes.errs_in_target(formula):
                 yield self._values(partial(mistakes.target_of, formula)), grade
 
-    def solution(self) -> Solution:
+    def solution(self) -> WorkedAnswer:
         q, backup, asked, wrong = self._q, self._backup, self._asked, list(self._wrong_rows())
         first = answer_of([q[asked], backup.q[asked]], ((row[asked], grade) for row, grade in wrong))
         second = answer_of(
@@ -110,7 +110,7 @@ class SweptUpdate:
                 (as_shown(backup.old), Grade("that is the old value", _BEST)),
             ],
         )
-        return Solution((first, second), tuple(self._worked()), self._point())
+        return WorkedAnswer((first, second), tuple(self._worked()), self._point())
 
     def _worked(self) -> Iterator[Line]:
         texts = [number(float(value)) for value in self._q]

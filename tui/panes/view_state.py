@@ -6,7 +6,7 @@ from typing import Literal
 from qtui.agents.lessons.lesson import PageCaption
 from qtui.envs.world import World
 from qtui.tui.debugger.scene import Notice
-from qtui.tui.drawing.canvas import DrawCache
+from qtui.tui.drawing.canvas import Canvas, DrawCache
 from qtui.tui.panes.animation import Animator
 
 Pane = Literal["world", "table", "control"]
@@ -70,3 +70,9 @@ class ViewState:
 def act(command: str, *arguments: int | str) -> str:
     """The Textual action for a click that runs a command."""
     return f"do({command!r}, {arguments!r})"
+
+
+def pane_at(canvas: Canvas, x: int, y: int) -> Pane:
+    """The pane under the mouse. What is neither the world nor the table counts as Control."""
+    under = canvas.actions_at(x, y)
+    return next((pane for pane in PANES if act("focus", pane) in under), "control")

@@ -19,7 +19,7 @@ from qtui.tui.drawing.canvas import Canvas
 from qtui.tui.panes.animation import Animator
 from qtui.tui.panes.board import draw_board
 from qtui.tui.panes.draw_context import DrawContext
-from qtui.tui.panes.view_state import ViewState, act
+from qtui.tui.panes.view_state import ViewState, act, pane_at
 from qtui.tui.screens.command import Group, Power, hints_for
 from qtui.tui.screens.surface import Surface
 from qtui.tui.terminal.internals import bind_keys
@@ -140,9 +140,7 @@ class MainScreen(Screen[None]):
         await self._wheel(event, -1)
 
     async def _wheel(self, event: events.MouseEvent, rows: int) -> None:
-        under = self.surface.canvas.actions_at(event.x, event.y)
-        pane = next((pane for pane in ("world", "table") if act("focus", pane) in under), "control")
-        await self.action_do("wheel", (pane, rows))
+        await self.action_do("wheel", (pane_at(self.surface.canvas, event.x, event.y), rows))
 
 
 def _raise(error: BaseException) -> None:

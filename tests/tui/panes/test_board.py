@@ -18,7 +18,7 @@ from qtui.tui.panes.animation import Animator
 from qtui.tui.panes.draw_context import DrawContext
 from qtui.tui.panes.heat import Heat
 from qtui.tui.panes.tabs.catalog import tab_names
-from qtui.tui.panes.view_state import ViewState
+from qtui.tui.panes.view_state import ViewState, pane_at
 from qtui.tui.panes.views import view_names
 
 from support.boards import drawn, look_at
@@ -103,3 +103,9 @@ def test_a_step_with_no_agent_lights_the_row_written_and_the_rows_read(world):
     assert "".join(text for text, ink in runs if "updated" in ink).count("[0]") >= len(effects.written)
     assert any("(0)" in text for text, ink in runs if "source" in ink)
     assert not frame.world.layout or not any("agent" in ink for _, ink in runs)
+
+
+def test_the_wheel_turns_the_pane_under_the_mouse():
+    canvas = drawn(look_at(Debugger(start("corridor"))), (80, 24))
+    panes = [pane_at(canvas, x, y) for x, y in ((5, 3), (70, 3), (40, 18))]
+    assert panes == ["world", "table", "control"]

@@ -12,7 +12,8 @@ from qtui.tui.panes.bottom_lines import Hint, draw_bottom_lines
 from qtui.tui.panes.draw_context import DrawContext
 from qtui.tui.panes.layout import SMALLEST, Box
 from qtui.tui.panes.view_state import act
-from qtui.tui.screens.editor.drawing import CELL_KINDS, Drawing, Place
+from qtui.tui.panes.world.geometry import Place
+from qtui.tui.screens.editor.drawing import CELL_KINDS, Drawing
 
 
 class GridOnScreen(NamedTuple):

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from qtui.envs.errors import InputError
 from qtui.envs.maps.grid import GridMap
 from qtui.envs.world import CELL_NAMES
+from qtui.tui.panes.world.geometry import Place
 
-Place = tuple[int, int]  # row and column
 Brush = str | float  # a map's letter, or a reward
 
 UNDO_DEPTH = 1000

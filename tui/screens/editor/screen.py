@@ -25,13 +25,14 @@ from qtui.tui.debugger.scene import Notice
 from qtui.tui.drawing.canvas import Canvas
 from qtui.tui.panes.bottom_lines import Hint
 from qtui.tui.panes.view_state import act
+from qtui.tui.panes.world.geometry import Place
 from qtui.tui.screens.command import Power
 from qtui.tui.screens.dialogs.confirm import Confirm
 from qtui.tui.screens.dialogs.file_name import file_stem, save_prompt
 from qtui.tui.screens.dialogs.prompt import Prompt
 from qtui.tui.screens.editor import applying
 from qtui.tui.screens.editor.board import GridOnScreen, draw_editor
-from qtui.tui.screens.editor.drawing import CELL_KINDS, Drawing, Place
+from qtui.tui.screens.editor.drawing import CELL_KINDS, Drawing
 from qtui.tui.screens.editor.preview import editor_context, editor_view_state, preview
 from qtui.tui.screens.editor.unsaved_maps import UnsavedMaps, quit_question, unsaved_maps_of
 from qtui.tui.screens.surface import Surface

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from qtui.agents.explain.lines import Line
 from qtui.agents.notation import counted
-from qtui.agents.quiz.question import ROUNDING, Answer, Grade, Question, Solution
+from qtui.agents.quiz.question import ROUNDING, Answer, Grade, Question, WorkedAnswer
 from qtui.agents.quiz.sheets import aligned
 from qtui.tui.drawing.canvas import Canvas, TextRun
 from qtui.tui.terminal.canvas_rows import headlines
@@ -24,7 +24,7 @@ class PollSlide(NamedTuple):
 
     number: int  # tells one question from the next
     question: Question
-    solution: Solution | None = None
+    solution: WorkedAnswer | None = None
     counts: Counts = ()
 
     @property

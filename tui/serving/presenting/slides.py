@@ -5,8 +5,9 @@ from typing import Any, NamedTuple
 
 from qtui.envs.maps.grid import GridMap
 from qtui.tui.panes.view_state import ViewState
+from qtui.tui.panes.world.geometry import Place
 from qtui.tui.screens.compare.board import CompareView
-from qtui.tui.screens.editor.drawing import Brush, Drawing, Place
+from qtui.tui.screens.editor.drawing import Brush, Drawing
 from qtui.tui.serving.presenting.poll import PollSlide
 
 # A notice may name a file or the password.

@@ -18,7 +18,7 @@ from textual.message import Message
 from qtui.envs.errors import InputError
 from qtui.tui.commands.catalog import COMMANDS as APP_COMMANDS
 from qtui.tui.panes.draw_context import DrawContext
-from qtui.tui.panes.view_state import ViewState, act
+from qtui.tui.panes.view_state import ViewState, pane_at
 from qtui.tui.screens.command import Power
 from qtui.tui.serving.guests.visit import RESTORE
 from qtui.tui.serving.limits import TokenBucket, VisitEnd
@@ -226,8 +226,7 @@ class Viewer:
             for action in self.picture.canvas.actions_at(message.x, message.y):
                 await self.run_action(action)
         elif isinstance(message, events.MouseScrollDown | events.MouseScrollUp):
-            under = self.picture.canvas.actions_at(message.x, message.y)
-            pane = next((pane for pane in ("world", "table") if act("focus", pane) in under), "control")
+            pane = pane_at(self.picture.canvas, message.x, message.y)
             await self._do("wheel", (pane, 1 if isinstance(message, events.MouseScrollDown) else -1))
         self.refresh()
 
