@@ -242,3 +242,15 @@ def test_only_dyna_q_plus_finds_the_shortcut():
         return [latest(run, "steps").min() for run in runs("shortcut-duel", 10, **changes)]
 
     assert max(shortest({})) < 16 <= min(shortest(PRESETS["shortcut-duel"].rival))
+
+
+def test_dyna_q_plus_gets_round_the_new_wall_sooner():
+    def first_goal(seed, **changes):
+        run = new_run(preset="blocking-duel", seed=seed, **changes)
+        run.warm_up()
+        run.go_to(1020)  # by when an episode that had passed the old gap is over
+        run.advance(episodes=1, steps=20_000)
+        return run.step
+
+    rival = PRESETS["blocking-duel"].rival
+    assert np.mean([first_goal(seed) < first_goal(seed, **rival) for seed in range(SEEDS)]) >= 0.8
