@@ -195,6 +195,7 @@ def _check_sweeps(snapshot: Snapshot, memory: SweepMemory) -> None:
         and not memory.policy[~world.legal].any(),
         "the planner's memory",
     )
+    require(snapshot.stats.doublings[0] == 0, "the curve")  # a planner has no episodes to fill it
     learner_from(snapshot).explanation()
 
 

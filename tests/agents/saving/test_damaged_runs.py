@@ -152,6 +152,16 @@ def test_more_episodes_than_the_curve_holds(path):
         open_run(path)
 
 
+@pytest.mark.parametrize("doublings", [-1, 100])
+def test_a_planner_with_a_curve_of_episodes(path, doublings):
+    save_run(train("corridor", algorithm="value-iteration", steps=30), path)
+    header, arrays = parts_of(path.read_bytes())
+    arrays["run-0/step-0/tally/doublings"][...] = doublings
+    write(path, header, arrays)
+    with pytest.raises(InputError, match="the curve is not valid"):
+        open_run(path)
+
+
 @pytest.mark.parametrize(
     "change", [np.ravel, np.transpose, np.float32, lambda q: q[1:], lambda q: q.astype(object)]
 )
