@@ -2,6 +2,7 @@
 
 import hashlib
 import operator
+import os
 import re
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -63,8 +64,10 @@ def compiled(function: Function, arguments: tuple[Any, ...], cached: bool = True
 def compiling() -> Iterator[None]:
     """One thread compiles at a time, and every kernel is known to Numba by then."""
     with _lock:
+        from qtui.agents.loop.inlining import KernelCompiler
+
         while not_yet_registered:
-            register([not_yet_registered.pop()], _OPTIONS)
+            register([not_yet_registered.pop()], {**_OPTIONS, "pipeline_class": KernelCompiler})
         yield
 
 
@@ -72,9 +75,38 @@ def ready(function: Function) -> Function | None:
     return _compiled.get(function)
 
 
+def under_way(function: Function) -> bool:
+    return function in _started and function not in _compiled
+
+
+def undertake(function: Function) -> bool:
+    """Whether compiling it is now up to the caller. It is not if another thread has done so, or will."""
+    free = function not in _started and function not in _compiled
+    _started.add(function)
+    return free
+
+
+def seems_cached(function: Function) -> bool:
+    """A guess from Numba's usual folders, which spares importing it."""
+    folder = os.environ.get("NUMBA_CACHE_DIR") or Path(function.__code__.co_filename).with_name("__pycache__")
+    return any(Path(folder).rglob(_seal_name(function)))
+
+
+def _seal_name(function: Function) -> str:
+    return f"{function.__qualname__}.sha256"
+
+
+def start_numba() -> None:
+    """Do the loading that Numba puts off until its first function, which takes longer than its import."""
+    from numba.core.compiler_lock import global_compiler_lock
+    from numba.core.registry import cpu_target
+
+    with compiling(), global_compiler_lock:
+        cpu_target.target_context.refresh()
+
+
 def compile_in_background(function: Function, arguments: tuple[Any, ...], cached: bool) -> None:
-    if function not in _started and function not in _compiled:
-        _started.add(function)
+    if undertake(function):
         threading.Thread(
             target=compiled, args=(function, arguments, cached), name="compiler", daemon=True
         ).start()
@@ -87,7 +119,7 @@ def _compile(function: Function, arguments: tuple[Any, ...], cached: bool) -> Fu
         return function
     types, jit = (
         tuple(map(numba.typeof, arguments)),
-        numba.njit(nogil=function not in _calling_python, **_OPTIONS),
+        numba.njit(nogil=function not in _calling_python, no_cfunc_wrapper=True, **_OPTIONS),
     )
     dispatcher = None
     if cached:
@@ -104,7 +136,7 @@ def _through_cache(dispatcher: Any, types: tuple[Any, ...]) -> Any:
     """Numba runs whatever its files hold, so they are kept only while they match a checksum."""
     dispatcher.enable_caching()
     folder, name = Path(dispatcher.stats.cache_path), dispatcher.py_func.__qualname__
-    seal = folder / f"{name}.sha256"
+    seal = folder / _seal_name(dispatcher.py_func)
 
     def files() -> list[Path]:
         return sorted(folder.glob(f"*.{name}-*.nb[ic]"))

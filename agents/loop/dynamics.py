@@ -61,13 +61,15 @@ def _cumulative(probability: Floats) -> Floats:
 
 @kernel
 def transition(dynamics: Dynamics, step: int, state: int, action: int) -> Outcome:
-    outcomes = dynamics.outcomes
+    outcomes = dynamics.outcomes[state, action]
     which = 0
-    if outcomes.shape[2] > 1:
+    if len(outcomes) > 1:
         chance = uniform(draw(dynamics.outcome_key, step))
-        for earlier in range(outcomes.shape[2] - 1):
-            which += 1 if outcomes[state, action, earlier]["up_to"] < chance else 0
-    outcome = outcomes[state, action, which]
+        # Most worlds have three outcomes at most, and for those no loop is entered.
+        which = (1 if outcomes[0]["up_to"] < chance else 0) + (1 if outcomes[1]["up_to"] < chance else 0)
+        for earlier in range(2, len(outcomes) - 1):
+            which += 1 if outcomes[earlier]["up_to"] < chance else 0
+    outcome = outcomes[which]
     reward = float(outcome["reward"])
     if outcome["spread"] > 0:
         reward += outcome["spread"] * normal(draw(draw(dynamics.outcome_key, step), 0))

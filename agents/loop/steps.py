@@ -32,6 +32,8 @@ from qtui.agents.loop.records import (
 from qtui.agents.loop.schedules import value_in
 from qtui.agents.loop.step_sizes import StepSizes
 
+_INDEX = 0xFFFFFFFF  # a mask that tells the compiler that an index does not count from the end
+
 Loop = Callable[[Any, Table, Any, EpisodeStats, Hyperparameters, Cursor, LoopRequest], tuple[Cursor, Update]]
 
 
@@ -49,27 +51,27 @@ def make_loop(
     It takes at least one step, and returns the new cursor and the last update.
     """
 
-    def loop(
-        world: Any,
-        table: Table,
-        memory: Any,
-        stats: EpisodeStats,
-        hyper: Hyperparameters,
-        cursor: Cursor,
-        request: LoopRequest,
-    ) -> tuple[Cursor, Update]:
+    @kernel
+    def take_steps(
+        world: Any, table: Table, memory: Any, stats: EpisodeStats, hyper: Hyperparameters,
+        cursor: Cursor, request: LoopRequest, quiet: bool,
+    ) -> tuple[Cursor, Update]:  # fmt: skip
+        """If `quiet`, it writes nothing down, and stops a step or an episode short of the request."""
         # Past this check the compiler knows the row's length, and unrolls each pass over it.
         assert table.q.shape[1] == width
         step, episodes, state, episode_step, episode_return, choice = cursor
         alpha, level = value_in(hyper.alpha, episodes + 1), value_in(hyper.level, episodes + 1)
-        usual_detail = FLIPS if len(request.records) else QUIET
+        usual_detail = FLIPS if len(request.records) and not quiet else QUIET
+        spare = 1 if quiet else 0
+        stop_step, stop_episodes = request.stop_step - spare, request.stop_episodes - spare
         while True:
             step += 1
             episode_step += 1
-            state &= 0xFFFFFFFF  # so the compiler knows that no index counts from the end
+            state &= _INDEX
             if choice.action == NONE:
                 bits = draw(hyper.choice_key, step)
                 choice = choose(table, memory, hyper, state, step, episodes + 1, level, bits)
+            choice = Choice(choice.action & _INDEX, choice.reason, choice.probability, choice.ties)
             table.visits[state, choice.action] += 1
 
             which, next_state, reward, terminated, cut = transition(world, step, state, choice.action)
@@ -84,8 +86,8 @@ def make_loop(
                 if request.next_action != NONE:
                     next_choice = by_hand(request.next_action)
 
-            last = step >= request.stop_step or (ended and episodes + 1 >= request.stop_episodes)
-            detail = EVERYTHING if last else usual_detail
+            last = step >= stop_step or (ended and episodes + 1 >= stop_episodes)
+            detail = EVERYTHING if last and not quiet else usual_detail
             if detail:
                 table.counts[WRITTEN] = table.counts[FLIPPED] = 0
             step_size = StepSizes(hyper.alpha, alpha, table.visits)[state, choice.action]
@@ -107,6 +109,16 @@ def make_loop(
                 return Cursor(step, episodes, state, episode_step, episode_return, choice), Update(
                     experience, backup
                 )
+
+    def loop(
+        world: Any, table: Table, memory: Any, stats: EpisodeStats, hyper: Hyperparameters,
+        cursor: Cursor, request: LoopRequest,
+    ) -> tuple[Cursor, Update]:  # fmt: skip
+        # The compiler makes a far shorter copy of the code for quiet steps.
+        far = cursor.step + 1 < request.stop_step and cursor.episodes + 1 < request.stop_episodes
+        if far and not len(request.records):
+            cursor = take_steps(world, table, memory, stats, hyper, cursor, request, True)[0]
+        return take_steps(world, table, memory, stats, hyper, cursor, request, False)
 
     return loop
 
