@@ -2,7 +2,8 @@
 
 import random
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from time import perf_counter
 
@@ -47,6 +48,22 @@ def journeys(run: Run, title: str) -> list[Row]:
     ]
 
 
+def on_large_maps(folder: Path) -> Iterator[Row]:
+    """Holes keep the agent near the start of the lake. In the room it goes everywhere."""
+    room = folder / "room.txt"
+    room.write_text("\n".join(["S" + "." * 255, *["." * 256] * 254, "." * 255 + "G"]))
+    lake, chance = start("randomlake", options={"size": 256}), random.Random(0)
+    for title, run, steps in (
+        ("10⁸ steps on a 256×256 lake", lake, 10**8),
+        ("10⁹ steps on a 256×256 lake", lake, 10**9),
+        ("10⁸ steps in a 256×256 room", start(room), 10**8),
+    ):
+        run.go_to(steps)
+        jumps = [partial(run.go_to, chance.randrange(steps)) for _ in range(10)]
+        worst = max(map(milliseconds, jumps))
+        yield f"{title}: to any step, worst of 10", f"{worst:.0f} ms", "250 ms", worst <= 250
+
+
 def rates() -> list[Row]:
     def without_history() -> float:
         learner = Learner(start("cliffwalking").history.checkpoints[0])
@@ -89,8 +106,10 @@ def measure() -> list[Row]:
         took = milliseconds(lambda: save_run(run, path))
         rows.append(("saving them", f"{took:.0f} ms, {path.stat().st_size / 1e6:.1f} MB", "", True))
         reopened = open_run(path)
+        large = list(on_large_maps(Path(folder)))
     assert isinstance(reopened, Run)
-    return [*rows, *journeys(run, "10⁹ steps"), *journeys(reopened, "saved and reopened"), *rates()]
+    rows += [*journeys(run, "10⁹ steps"), *journeys(reopened, "saved and reopened")]
+    return [*rows, *large, *rates()]
 
 
 if __name__ == "__main__":

@@ -15,6 +15,7 @@ from qtui.envs.world import World
 BUDGET = 40_000_000  # bytes; undo keeps a second history
 _MOST_CHECKPOINTS = 2048
 _FEWEST_CHECKPOINTS = 4
+_WORTH_COMPACTING = 200_000  # bytes in a snapshot
 WIDEST_LIVE_GAP = 20_000  # steps; an `EnvReplay` has little more to spare
 FIRST_SPACING = 0.004  # seconds of learning between checkpoints
 SECONDS_PER_BYTE = 5e-9  # of learning between copies, so that copying is about a twentieth of the work
@@ -45,6 +46,7 @@ class History:
     """A run's checkpoints, and the user's changes and moves between them.
 
     A snapshot holds a step before its `changes`. A move is filed under the step that it makes.
+    Checkpoints after the first may be `compact`.
     """
 
     def __init__(self, first: Snapshot, env_replay: EnvReplay | None = None, budget: int = BUDGET) -> None:
@@ -128,12 +130,14 @@ class History:
 
     def keep(self, snapshot: Snapshot) -> None:
         self._since_checkpoint, self._size = 0.0, snapshot.size
+        first = self.checkpoints[0]
+        if snapshot.size > _WORTH_COMPACTING and not self.env_replay:  # which lets go of its first
+            snapshot = snapshot.compact(first)
         index = bisect_left(self.checkpoints, snapshot.cursor.step, key=_step_of)
         if index == len(self.checkpoints) or self.checkpoints[index].cursor.step != snapshot.cursor.step:
             self.checkpoints.insert(index, snapshot)
-        if len(self.checkpoints) > min(
-            max(self.budget // self._size, _FEWEST_CHECKPOINTS), _MOST_CHECKPOINTS
-        ):
+        room = 1 + (self.budget - first.size) // max(snapshot.size, self.checkpoints[-1].size)
+        if len(self.checkpoints) > min(max(room, _FEWEST_CHECKPOINTS), _MOST_CHECKPOINTS):
             del self.checkpoints[1:-1:2]
             self._spacing = 2 * max(self._spacing, self._size * SECONDS_PER_BYTE)
 

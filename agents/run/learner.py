@@ -33,6 +33,7 @@ from qtui.agents.loop.schedules import Schedule, schedule
 from qtui.agents.loop.steps import Loop, make_loop
 from qtui.agents.rule import Rule
 from qtui.agents.run.env_replay import EnvReplay
+from qtui.agents.run.sparse import sparse_if_smaller, whole_bytes
 from qtui.agents.settings import LARGEST, Settings
 from qtui.envs import blackjack
 from qtui.envs.errors import InputError
@@ -55,6 +56,23 @@ class Snapshot(NamedTuple):
     @property
     def size(self) -> int:
         return sum(array.nbytes for array in (*self.table, *self.memory, *self.stats))
+
+    @property
+    def whole_size(self) -> int:
+        return sum(whole_bytes(array) for array in (*self.table, *self.memory, *self.stats))
+
+    def compact(self, base: "Snapshot") -> "Snapshot":
+        """With large arrays as their differences from `base`. It can be restored, but not read."""
+        table = Table(*map(sparse_if_smaller, self.table, base.table))
+        alike = type(self.memory) is type(base.memory)
+        memory = (
+            type(self.memory)(*map(sparse_if_smaller, self.memory, base.memory)) if alike else self.memory
+        )
+        return self._replace(table=table, memory=memory)
+
+    def whole(self) -> "Snapshot":
+        """The reverse of `compact`."""
+        return self._replace(table=_copied(self.table), memory=_copied(self.memory))
 
 
 def first_snapshot(
@@ -216,9 +234,16 @@ class Learner:
     def compile(self, *, wait: bool) -> None:
         if self.rule.compiles and not compiler.ready(self._loop):
             start = compiler.compiled if wait else compiler.compile_in_background
-            with self._stepped() as world:
-                arguments = self._arguments(world, LoopRequest(0, 0, NONE, NO_RECORDS, 0, 0))
-                start(self._loop, arguments, self.rule.built_in)
+            start(self._loop, self.sample_arguments(), self.rule.built_in)
+
+    @property
+    def compiling(self) -> bool:
+        return compiler.under_way(self._loop)
+
+    def sample_arguments(self) -> tuple[Any, ...]:
+        """Arguments of the types that the loop is compiled for."""
+        with self._stepped() as world:
+            return self._arguments(world, LoopRequest(0, 0, NONE, NO_RECORDS, 0, 0))
 
     def _stepped(self) -> AbstractContextManager[Any]:
         """The world in the form that the loop steps."""

@@ -99,9 +99,9 @@ def pack_run(run: Run, worlds: dict[World, int], folder: str, arrays: Arrays, *,
 def _thinned(checkpoints: Sequence[Snapshot], present: Snapshot) -> list[Snapshot]:
     """The present one, and others spread evenly from the first."""
     others = [snapshot for snapshot in checkpoints if snapshot.cursor.step != present.cursor.step]
-    room = min(_CHECKPOINT_BYTES // max(s.size for s in (*others, present)), MOST_CHECKPOINTS) - 1
+    room = min(_CHECKPOINT_BYTES // max(s.whole_size for s in (*others, present)), MOST_CHECKPOINTS) - 1
     count = min(max(room, 1), len(others))
-    kept = [others[index * len(others) // count] for index in range(count)]
+    kept = [others[index * len(others) // count].whole() for index in range(count)]
     return sorted([*kept, present], key=lambda snapshot: snapshot.cursor.step)
 
 
