@@ -162,6 +162,11 @@ class Run(EditableTimeline):
     def warm_up(self) -> None:
         self._learner.compile(wait=self.patient)
 
+    @property
+    def compiling(self) -> str:
+        """Its algorithm's title while that is being compiled in the background, and else nothing."""
+        return self._learner.rule.title if self._learner.compiling else ""
+
     def take_slice(self, stop_step: int, stop_episodes: int, watched: Cell | None) -> Records:
         learner, start = self._learner, self.step
         size = self._slicer.size_for((learner.kind_of_loop, self.settings))

@@ -1,5 +1,6 @@
 """The Textual app that shows a run."""
 
+from collections.abc import Callable
 from typing import ClassVar
 
 from textual.binding import Binding, BindingType
@@ -20,6 +21,7 @@ class QtuiApp(TerminalApp):
     # Textual's own palette entries write files. The main screen opens a palette with qtui's alone.
     ENABLE_COMMAND_PALETTE = False
     BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+c,ctrl+q", "quit", priority=True)]
+    after_first_paint: Callable[[], object] = staticmethod(lambda: None)
 
     def __init__(
         self,
@@ -35,6 +37,9 @@ class QtuiApp(TerminalApp):
             self.register_theme(theme_for(shade, self.abilities.depth))
         self.theme = "dark" if dark else "light"
         self._source, self._powers = source, powers
+
+    async def on_ready(self) -> None:
+        self.after_first_paint()
 
     def get_default_screen(self) -> MainScreen:
         self.main = MainScreen(self._source, self._powers, GROUPS)

@@ -6,6 +6,8 @@ import sys
 from collections.abc import Callable
 from contextlib import suppress
 
+from qtui.agents.run.duel import runs_in
+from qtui.agents.run.precompile import likely_kinds, precompile
 from qtui.envs.errors import InputError
 from qtui.tui.app.app import QtuiApp
 from qtui.tui.debugger.autosave import Autosave
@@ -50,6 +52,8 @@ def launch(
     gc.set_threshold(10_000, 10, 100)
     player = Player(debugger, frame_seconds=frame_seconds)
     app = make_app(player, powers, ascii_only=ascii_only, dark=dark, kind=kind)
+    if runs := runs_in(debugger.timeline):
+        app.after_first_paint = lambda: precompile(likely_kinds(runs))
     if Power.FILES in powers and debugger.editable:
         debugger.autosave = Autosave()
         debugger.autosave.start(lambda: player.peek(Debugger.keep))

@@ -222,7 +222,12 @@ class Debugger:
         self.say(f"Breakpoint: {'; '.join(hit.conditions)}", "updated")
 
     def _job(self, describe: Callable[[], str]) -> Progress:
-        return lambda: self.report(describe())
+        return lambda: self.report(self._delay() + describe())
+
+    def _delay(self) -> str:
+        """What a job is held up by, if it is the compiler."""
+        title = next(filter(None, (run.compiling for run in runs_in(self.timeline))), "")
+        return title and f"Compiling {title} (a few seconds). "
 
     def _on_worker(self, text: str, work: Callable[[], Result]) -> Result:
         """A job that cannot report as it goes. It runs in another thread, so that it can be abandoned."""

@@ -7,6 +7,7 @@ import sys
 
 import pytest
 
+from qtui.agents.run.precompile import likely_kinds
 from qtui.agents.run.run import Run
 from qtui.agents.settings import Settings
 from qtui.envs.catalog import open_world
@@ -79,3 +80,33 @@ def test_a_cache_that_cannot_be_written_is_done_without(table, tmp_path):
 
 def test_numba_may_be_switched_off(table, tmp_path):
     assert table_with(tmp_path, NUMBA_DISABLE_JIT="1") == table
+
+
+PRECOMPILING = """
+from qtui.agents.loop import compiler
+from qtui.agents.run.precompile import LoopKind, precompile
+kind = LoopKind("q-learning", "epsilon-greedy", 2)
+precompile([kind]).join()
+assert compiler.seems_cached(kind.loop)
+assert not compiler.ready(kind.loop).stats.cache_misses, "the other process compiled it"
+"""
+
+
+def test_a_loop_is_compiled_beforehand_by_another_process(table, tmp_path):
+    assert table_with(tmp_path, PRECOMPILING) == table
+
+
+def test_the_runs_own_loop_comes_first_and_then_the_usual_ones():
+    run = Run.start(open_world("taxi"), Settings(algorithm="dyna-q"))
+    assert [(kind.algorithm, kind.width) for kind in likely_kinds([run])] == [
+        ("dyna-q", 6), ("q-learning", 6), ("sarsa", 6),
+        ("q-learning", 4), ("sarsa", 4), ("q-learning", 2), ("sarsa", 2),
+    ]  # fmt: skip
+
+
+def test_numba_still_has_the_private_names_that_spare_it_work():
+    from numba.core.registry import cpu_target
+
+    from qtui.agents.loop.inlining import KernelLibrary, is_supported
+
+    assert is_supported(KernelLibrary(cpu_target.target_context.codegen(), "probe"))

@@ -7,6 +7,7 @@ from rich.style import Style
 from textual.events import Click
 from textual.widgets import OptionList
 
+from qtui.agents.loop import compiler
 from qtui.agents.saving.run_file import open_run
 
 from support.driving import GIVE_UP_AFTER, driving
@@ -43,6 +44,14 @@ async def test_a_command_takes_the_place_of_a_job(key, result):
         await on_an_endless_journey(app)
         await app.send(key)
         await app.until(result)
+
+
+async def test_a_job_that_waits_for_the_compiler_says_so(monkeypatch):
+    monkeypatch.setattr(compiler, "under_way", lambda loop: True)
+    async with driving("corridor") as app:
+        await on_an_endless_journey(app)
+        await app.until("Compiling Q-learning")
+        await app.press("escape")
 
 
 async def test_escape_also_cancels_the_jobs_that_were_typed_ahead():
