@@ -40,7 +40,10 @@ async def quiz(screen: MainScreen) -> None:
     def problem_of(debugger: Debugger) -> Problem:
         return next_problem(debugger.timeline)
 
+    def take_step(_: bool) -> None:
+        screen.view_state.tab = "Update"
+        screen.source.do(Debugger.next)
+
     screen.source.do(Debugger.stand_still)
     problem = await asyncio.wrap_future(screen.source.ask(problem_of))
-    screen.view_state.tab = "Update"
-    await screen.ask(Quiz(problem), lambda _: screen.source.do(Debugger.next))
+    await screen.ask(Quiz(problem), take_step)

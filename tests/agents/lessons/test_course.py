@@ -73,6 +73,8 @@ def test_the_sweeps():
         assert away[run.world.model.next_state[state, action, 0]] == away[state] - 1
     (run,) = opened("sweeps/4", 1)
     assert sorted(run.v[run.v > 0]) == pytest.approx([0.72, 1])
+    run.advance(steps=1)
+    assert run.v[1] == pytest.approx(0.8 * 0.9 * 0.72)
 
 
 def test_replays_spread_the_value():
