@@ -15,8 +15,8 @@ import ordinary_maps
 
 from qtui.agents.algorithms import RULES
 from qtui.agents.defaults import defaults_for
+from qtui.agents.exact.goals import best_success_rate, has_goal
 from qtui.agents.exact.policies import assess
-from qtui.agents.exact.routes import best_success_rate, has_goal
 from qtui.agents.run.run import Run
 from qtui.envs.catalog import BUILT_IN, open_map, open_world
 from qtui.envs.world import World

@@ -4,8 +4,8 @@ from functools import lru_cache
 
 from qtui.agents.algorithms import predicts
 from qtui.agents.exact.continuing import is_continuing
+from qtui.agents.exact.goals import has_goal, shortest_path
 from qtui.agents.exact.policies import assess
-from qtui.agents.exact.routes import has_goal, shortest_path
 from qtui.agents.notation import counted, number
 from qtui.agents.run.rates import rates_in
 from qtui.agents.timeline.frame import Frame

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from qtui.agents.exact.goals import best_success_rate, has_goal, shortest_path
 from qtui.agents.exact.process import Process, has_any, process_of
-from qtui.agents.exact.routes import best_success_rate, has_goal, shortest_path
 from qtui.envs.world import World
 
 _MOST_WORK = 10**8  # steps × cells of the table: about a second

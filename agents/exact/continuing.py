@@ -2,9 +2,9 @@
 
 from functools import lru_cache
 
+from qtui.agents.exact.goals import has_goal
 from qtui.agents.exact.policies import greedy_chain
 from qtui.agents.exact.process import process_of
-from qtui.agents.exact.routes import has_goal
 from qtui.agents.exact.solver import solve
 from qtui.envs.world import World
 

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from qtui.agents.exact.chain import Chain, evenly, follow
+from qtui.agents.exact.goals import has_goal
 from qtui.agents.exact.horizon import totals_within
 from qtui.agents.exact.process import model_of, process_of
-from qtui.agents.exact.routes import has_goal
 from qtui.agents.exact.totals import discounted_total
 from qtui.agents.greedy import best_actions
 from qtui.envs.world import Bools, Floats, World

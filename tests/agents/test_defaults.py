@@ -7,8 +7,8 @@ import pytest
 
 from qtui.agents import start, train
 from qtui.agents.algorithms import RULES
+from qtui.agents.exact.goals import best_success_rate, shortest_path
 from qtui.agents.exact.policies import assess
-from qtui.agents.exact.routes import best_success_rate, shortest_path
 from qtui.agents.experiments.book import BOOK
 from qtui.agents.experiments.study import set_up_study
 from qtui.agents.presets import PRESETS

@@ -8,7 +8,7 @@ import click
 import numpy as np
 
 from qtui.agents.exact.arrows import optimal_actions
-from qtui.agents.exact.routes import best_success_rate
+from qtui.agents.exact.goals import best_success_rate
 from qtui.agents.exact.solver import Solution, solve
 from qtui.agents.notation import percent
 from qtui.envs.errors import InputError

@@ -3,7 +3,7 @@
 from contextlib import suppress
 from pathlib import Path
 
-from qtui.agents.exact.routes import shortest_path
+from qtui.agents.exact.goals import shortest_path
 from qtui.agents.saving.files import replacing
 from qtui.agents.timeline.editable import EDITED
 from qtui.envs.errors import InputError

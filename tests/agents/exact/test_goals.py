@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from qtui.agents.exact.routes import best_success_rate, has_goal, shortest_path
+from qtui.agents.exact.goals import best_success_rate, has_goal, shortest_path
 from qtui.envs.catalog import open_world
 
 from support.tiny_worlds import GOAL, HOLE, grid_world, tiny_world
