@@ -116,7 +116,7 @@ def _added_to_row(context: UpdateContext, state: int, bits: Bits, *, made: bool)
 
 def _why(choice: Choice, best: bool | None) -> str:
     if choice.reason == Reason.EXPLORED and best:
-        return "by luck one of the best" if choice.ties > 1 else "by luck the best, hence its p"
+        return "by luck one of the best" if choice.ties > 1 else "by luck the best action"
     if choice.reason == Reason.GREEDY and best is False:
         return "the best when chosen, a step ago"
     return f"a tie of {choice.ties}" if choice.reason == Reason.GREEDY and choice.ties > 1 else ""

@@ -127,7 +127,13 @@ def escape(screen: MainScreen) -> None:
             screen.source.do(Debugger.end_test)
 
 
-@GROUP.command({"tab": (1,), "shift+tab": (-1,)}, "arrows to the next pane", shown_as="tab")
+@GROUP.command(
+    {"tab": (1,), "shift+tab": (-1,)},
+    "arrows to the next pane",
+    hint=lambda context: "next pane" if context.view_state.zoomed else "",
+    rank=1,
+    shown_as="tab",
+)
 def next_pane(screen: MainScreen, direction: int = 1) -> None:
     screen.view_state.pane = PANES[(PANES.index(screen.view_state.pane) + direction) % len(PANES)]
 
@@ -137,7 +143,12 @@ def focus(screen: MainScreen, pane: Pane) -> None:
     screen.view_state.pane = pane
 
 
-@GROUP.command("z", "zoom the focused pane", hint="zoom", rank=5)
+@GROUP.command(
+    "z",
+    "zoom the focused pane",
+    hint=lambda context: "unzoom" if context.view_state.zoomed else "zoom",
+    rank=lambda context: 0 if context.view_state.zoomed else 5,
+)
 def zoom(screen: MainScreen) -> None:
     screen.view_state.zoomed = not screen.view_state.zoomed
 

@@ -77,8 +77,9 @@ def draw_plot(
             _stamp(area, *dots(line.x, edge), "faint", ".")
     for index, line in enumerate(series):
         if filled and len(series) == 1 and area.shaded and not area.ascii_only:
-            middles = np.linspace(left, right, area.width)
-            _fill_below(area, (np.interp(middles, line.x, line.y) - bottom) / (top - bottom))
+            # Each column is its nearest point, so that a few episodes are bars and not slopes.
+            nearest = np.searchsorted((line.x[:-1] + line.x[1:]) / 2, np.linspace(left, right, area.width))
+            _fill_below(area, (line.y[nearest] - bottom) / (top - bottom))
             continue
         columns, rows = dots(line.x, line.y)
         # A line of single dots is faint, but between bands anything bolder is crowded.

@@ -36,8 +36,6 @@ def message_of(context: DrawContext) -> Notice:
         return from_script
     if from_sweeps := _about_sweeps(context):
         return from_sweeps
-    if context.view_state.zoomed and not context.insight.diagnosis:
-        return Notice("z brings back the other panes, and tab shows the next.", "muted")
     return Notice(context.insight.diagnosis and whose(context) + context.insight.diagnosis, "muted")
 
 

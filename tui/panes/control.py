@@ -30,7 +30,7 @@ _BUTTONS = (
     ("World", "choose_world", 3),
 )
 
-_SPEED_WIDTH = 18
+_SPEED_WIDTH, _BUTTONS_ON_BORDER = 19, 70
 _FOLLOWING = "Following the presenter. You can look around: v, the arrows, the digits.", "muted"
 _DETACHED = "You are looking around by yourself. Esc follows the presenter again.", "updated"
 _FULL_HEIGHT = 9
@@ -41,10 +41,10 @@ _ROOM_FOR_ALL = 80  # columns for both algorithms and the initial Q
 def draw_control(canvas: Canvas, context: DrawContext, allowed: Callable[[str], bool]) -> None:
     """`allowed` says which commands this viewer has."""
     inside = canvas.box("Control", _status(context.scene), focused=context.view_state.pane == "control")
-    _draw_progress(canvas, context.scene)
     if canvas.height < _FULL_HEIGHT:
         _draw_strip(canvas, inside, context, allowed)
         return
+    _draw_progress(canvas, context.scene)
     gap = 2 if inside.height >= 19 else 1
     if allowed("run_or_pause"):
         _draw_buttons(inside.part(1, 0, inside.width - 2, 1), context, allowed)
@@ -63,8 +63,12 @@ def draw_control(canvas: Canvas, context: DrawContext, allowed: Callable[[str], 
 def _draw_strip(canvas: Canvas, inside: Canvas, context: DrawContext, allowed: Callable[[str], bool]) -> None:
     """What fits under two large worlds. The tabs are on the border, and opening one makes room."""
     spare = inside.height - len(context.sides)
-    if spare and allowed("run_or_pause"):
-        _draw_buttons(inside.part(1, 0, inside.width - 2, 1), context, allowed)
+    if spare:
+        _draw_progress(canvas, context.scene)
+    if allowed("run_or_pause"):  # with no row to spare, the buttons are on the border too
+        room = min(canvas.width - canvas.measure(_status(context.scene)) - 17, _BUTTONS_ON_BORDER)
+        row = inside.part(1, 0, inside.width - 2, 1) if spare else canvas.part(12, 0, room, 1)
+        _draw_buttons(row, context, allowed)
     if spare > 1:
         _draw_settings(inside.part(1, 1, inside.width - 2, 1), context)
     draw_in_a_line_each(inside.part(0, min(spare, 3)), context)
@@ -119,7 +123,7 @@ def _draw_buttons(canvas: Canvas, context: DrawContext, allowed: Callable[[str],
     for label, command, _ in buttons:
         x = _button(canvas, x, "Sweep" if context.frame.sweeps and label == "Episode" else label, command)
     x = _button(canvas, max(x, min(canvas.width - _SPEED_WIDTH, x + 4)), "-", "slower") - 1
-    x = canvas.button(x, 0, [(_speed_text(context.scene).center(12), "")], act("time_lapse"))
+    x = canvas.button(x, 0, [(_speed_text(context.scene).center(13), "")], act("time_lapse"))
     _button(canvas, x, "+", "faster")
 
 

@@ -17,8 +17,11 @@ class Heat:
     It spans the best values of the `rows` that have been learned about, and the coolest ink is for the rest.
     """
 
-    def __init__(self, rows: Floats, scale: str = "heat", *, deep: bool = False) -> None:
-        """A `deep` scale reaches as far again below, to tell apart the actions that are not the best."""
+    def __init__(self, rows: Floats, scale: str = "heat", *, deep: bool = False, least: float = 0) -> None:
+        """A `deep` scale reaches as far again below, to tell apart the actions that are not the best.
+
+        One with a `least` starts from zero and reaches at least so far.
+        """
         self._inks = [f"{scale}{level}" for level in range(HEAT_LEVELS)]
         best = np.fmax.reduce(rows[:: len(rows) // _SAMPLE + 1], axis=1)
         best = np.sort(best[np.isfinite(best)]).tolist() or [0.0]
@@ -26,6 +29,8 @@ class Heat:
         low, high = best[tail], best[-1 - tail]
         if deep and len(finite := rows[np.isfinite(rows)]):
             low = max(float(finite.min()), low - (high - low))
+        if least:
+            low, high = 0, max(high, least)
         if high - low <= 1e-9 * max(abs(low), abs(high), 1e-200):
             low, high = (min(low, 0), max(high, 0)) if high else (0, 1)
         # Round limits seldom move, and each move repaints every cell.

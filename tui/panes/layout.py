@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from qtui.envs.world import World
 from qtui.tui.panes.draw_context import DrawContext
+from qtui.tui.panes.table.map import NUMBERED
 from qtui.tui.panes.table.pane import wanted_size
 from qtui.tui.panes.views import current_view
 from qtui.tui.panes.world.diagrams import has_diagram
@@ -59,7 +60,7 @@ def arrange(room: Box, context: DrawContext) -> PaneBoxes:
         in_tabs = True  # a backup's lines cannot share rows, and the grid keeps its numbers without more
     wide = room.height >= _TALL and room.width >= _CONTROL_WIDTH + _TABLE_WIDTH
     if current_view(context) == "map":
-        if wide and 7 * grid_shape(world)[1] > room.width // 2:
+        if wide and _map_needs_the_width(room, world):
             return _map_on_top(room, in_tabs)
         return _table_beside_world(
             room, world, (min(max(table[0], room.width // 2), room.width * 3 // 5), table[1]), in_tabs
@@ -141,6 +142,15 @@ def _world_on_top(room: Box, world: World, table_width: int, in_tabs: bool) -> P
     top, below = room.cut_across(_above_control(room, world, widths, in_tabs))
     control, table = _cut_for_a_table(below, table_width)
     return PaneBoxes((top,), (table,), control)
+
+
+def _map_needs_the_width(room: Box, world: World) -> bool:
+    rows, columns = grid_shape(world)
+    gains_numbers = (
+        room.width * 3 // 5 < NUMBERED[0] * columns + 2 <= room.width
+        and NUMBERED[1] * rows < room.height // 2
+    )
+    return gains_numbers or 7 * columns > room.width // 2
 
 
 def _map_on_top(room: Box, in_tabs: bool) -> PaneBoxes:

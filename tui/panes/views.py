@@ -14,6 +14,8 @@ from qtui.tui.panes.draw_context import DrawContext
 from qtui.tui.panes.heat import Heat
 from qtui.tui.panes.side import Side
 
+_NOTABLE_ERROR = 0.05  # of the size of the right values
+
 
 @dataclass(frozen=True)
 class Sheet:
@@ -34,13 +36,15 @@ class Sheet:
     run: int = 0  # whose it is: side by side, 1 for the right one
     scale: str = "heat"  # of colours; `gap` is for errors, and `count` for visits and traces
     title: str = ""  # what the numbers are
+    least: float = 0  # that the hottest colour stands for, so that a negligible error looks it
 
     @cached_property
     def heat(self) -> Heat:
         cells, deep = np.flatnonzero(self.known), self.view == "map"
         states = cells[:: len(cells) // 8192 + 1] // self.known.shape[1]
         states = states[np.diff(states, prepend=-1) > 0]
-        return Heat(self.hotness[states] if deep else self.hotness_of(states)[:, None], self.scale, deep=deep)
+        rows = self.hotness[states] if deep else self.hotness_of(states)[:, None]
+        return Heat(rows, self.scale, deep=deep, least=self.least)
 
     def number_of(self, state: int, actions: int) -> float:
         """The number that stands for a state, which has so many actions."""
@@ -163,6 +167,7 @@ def error(context: DrawContext, side: Side, answer: Sheet) -> Sheet:
         v=None if answer.v is None or side.frame.v is None else side.frame.v - answer.v,
         hotness=np.abs(gap),
         scale="gap",
+        least=_NOTABLE_ERROR * max(abs(answer.heat.low), abs(answer.heat.high)),
         title=f"error {answer.title[0]} − {answer.title}",
     )
 

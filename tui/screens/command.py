@@ -50,7 +50,7 @@ class Command:
     group: str
     needs: Power
     hint: Callable[[DrawContext], str]  # for the footer
-    rank: int  # of the hint; the lowest are shown first
+    rank: Callable[[DrawContext], int]  # of the hint; the lowest are shown first
     key_names: tuple[str, ...]
 
     def check(self, powers: Power) -> None:
@@ -60,7 +60,9 @@ class Command:
 
 def hints_for(commands: Iterable[Command], context: DrawContext) -> list[Hint]:
     labelled = ((command, command.hint(context)) for command in commands)
-    return [Hint(each.key_names[0], label, each.name, each.rank) for each, label in labelled if label]
+    return [
+        Hint(each.key_names[0], label, each.name, each.rank(context)) for each, label in labelled if label
+    ]
 
 
 class Group:
@@ -76,18 +78,19 @@ class Group:
         help: str = "",
         *,
         hint: str | Callable[[DrawContext], str] = "",
-        rank: int = 0,
+        rank: int | Callable[[DrawContext], int] = 0,
         needs: Power | None = None,
         shown_as: str = "",
     ) -> Callable[[Handler], Handler]:
         bound = dict.fromkeys(keys.split(), ()) if isinstance(keys, str) else keys
         names = (shown_as,) if shown_as else tuple(_KEY_NAMES.get(key, key) for key in bound)
         hinter = (lambda context: hint) if isinstance(hint, str) else hint
+        ranker = (lambda context: rank) if isinstance(rank, int) else rank
         power = self.needs if needs is None else needs
 
         def declare(do: Handler) -> Handler:
             self.commands.append(
-                Command(do.__name__.rstrip("_"), do, bound, help, self.title, power, hinter, rank, names)
+                Command(do.__name__.rstrip("_"), do, bound, help, self.title, power, hinter, ranker, names)
             )
             return do
 

@@ -119,7 +119,7 @@ def test_a_choice_says_when_luck_or_a_tie_decided(algorithm):
         if algorithm != "sarsa" and step.choice.reason == Reason.GREEDY:
             assert note == (f"a tie of {best.sum()}" if best.sum() > 1 else "")
         seen.add(note)
-    assert {"by luck the best, hence its p", "by luck one of the best", "a tie of 2"} <= seen
+    assert {"by luck the best action", "by luck one of the best", "a tie of 2"} <= seen
 
 
 def test_the_noise_on_show_explains_the_choice():

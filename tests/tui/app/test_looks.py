@@ -48,6 +48,14 @@ async def test_help_lists_the_keys_and_the_theme_switches():
         assert not app.app.current_theme.dark
 
 
+async def test_help_is_laid_out_again_when_the_terminal_narrows():
+    async with driving(size=(130, 36)) as app:
+        await app.press("?")
+        await app.pilot.resize_terminal(80, 36)
+        await app.settle()
+        await app.until("step into: one phase")
+
+
 async def test_a_state_is_selected_alike_in_grid_and_table():
     async with driving("cliffwalking") as app:
         await app.press("k", "l", "up")

@@ -71,3 +71,7 @@ async def test_zoom_gives_the_screen_to_the_focused_pane_and_a_key_hides_the_num
         assert "Control" in app.text
         await app.press("escape")
         assert app.text.count("╭─ ") == 3
+
+
+def test_a_duel_under_a_presets_text_still_has_its_buttons():
+    assert "Step into" in str(drawn(context_of(with_rival(start(preset="cliff-duel")))))

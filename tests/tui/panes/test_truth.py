@@ -10,7 +10,7 @@ from qtui.tui.debugger.debugger import Debugger
 from qtui.tui.panes.view_state import ViewState
 from qtui.tui.panes.views import sheet_of
 
-from support.boards import drawn, look_at
+from support.boards import drawn, look_at, pane_of
 
 SIZES = pytest.mark.parametrize("size", [(80, 24), (120, 36)])
 
@@ -101,3 +101,24 @@ def test_a_screen_with_no_room_for_the_maps_says_how_to_see_them():
     assert "map: tab, then z" in str(drawn(look_at(duel(), ViewState(view="map")), (80, 24)))
     zoomed = ViewState(view="map", pane="table", zoomed=True)
     assert str(drawn(look_at(duel(), zoomed), (80, 24))).count(" map ") == 2
+
+
+def test_a_negligible_error_is_not_drawn_as_a_large_one():
+    nearly = [[0.9 ** (5 - max(state - 1, 0)), 0.9 ** (4 - state) + 1e-9 * state] for state in range(5)]
+    run = start("corridor", q=[*nearly, [0, 0]])
+    context = look_at(Debugger(run), ViewState(view="error"))
+    sheet = sheet_of(context, context.sides[0])
+    assert {sheet.heat.ink(error) for error in sheet.hotness.flat} <= {"gap0", "gap1"}
+
+
+def test_a_marked_action_in_the_grid_has_its_own_number_and_not_its_states():
+    run = start("corridor")
+    for action in (0, 0, 0, 1):
+        run.move(action)
+    text = str(pane_of(look_at(Debugger(run), ViewState(view="visits")), (120, 14)))
+    assert "[→ 1]" in text, "the first cell has had four visits, and one of them went right"
+
+
+@pytest.mark.parametrize(("world", "name"), [("maze", "steps"), ("frozenlake", "return"), ("taxi", "return")])
+def test_the_curve_is_of_steps_only_where_every_end_pays_the_same(world, name):
+    assert f"│ {name} " in str(drawn(look_at(Debugger(start(world)), ViewState(tab="Curve"))))

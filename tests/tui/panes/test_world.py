@@ -129,3 +129,15 @@ def test_a_small_map_view_still_has_the_numbers_of_the_cell_in_focus():
     # From the start, up is worth -(1 - 0.95¹³) / 0.05, and right falls off the cliff first.
     text = str(pane_of(solved("cliffwalking", "map"), (40, 10), draw_table))
     assert ("-9.73" in text, "-109.2" in text) == (True, True)
+
+
+def test_a_tie_in_a_large_tile_is_an_arrow_each_way():
+    # Away from the last column and the edge, right and down are equally good.
+    assert str(pane_of(solved("cliffwalking"), (110, 18))).count("┌─▶") == 22
+
+
+@pytest.mark.parametrize("size", [(120, 19), (80, 21)])
+def test_the_map_view_keeps_its_wedges_beside_the_close_up(size):
+    lines = str(pane_of(solved("cliffwalking", "map"), size, draw_table)).splitlines()
+    assert sum("▶" in line or "▀" in line for line in lines) > 8
+    assert any("-109.2" in line for line in lines)

@@ -19,7 +19,7 @@ from qtui.tui.panes.world.scenery import PATTERNS
 from qtui.tui.panes.world.tile_art import draw_tile
 from qtui.tui.panes.world.tiles import Tiler
 
-USUAL = 16, 4  # a cell's size
+USUAL, NUMBERED = (16, 4), (12, 3)  # a cell's size, and the least with its numbers side by side
 
 _CLOSE_UP, _SMALLEST_CLOSE_UP = (25, 7), (17, 3)
 
@@ -35,11 +35,13 @@ def draw_map(canvas: Canvas, context: DrawContext, sheet: Sheet, layout: Layout)
     size = _cell_size(canvas, rows, columns)
     only_moves = all(action.move for action in context.world.actions)
     if context.view_state.numbers and not (_has_numbers(*size) and (only_moves or size[0] > 22)):
-        canvas, close_up = _room_for_a_close_up(canvas, rows, columns, 4 if _has_numbers(*size) else 1)
+        keeps_wedges = _has_wedges(canvas, *size) and canvas.height - 3 * rows > _SMALLEST_CLOSE_UP[1]
+        least = 4 if _has_numbers(*size) else 3 if keeps_wedges else 1
+        canvas, close_up = _room_for_a_close_up(canvas, rows, columns, least)
         size = _cell_size(canvas, rows, columns)
         _draw_close_up(close_up, context, sheet, side.focus if context.selected is None else context.selected)
     name = f"map {sheet.run}"
-    if not (_has_numbers(*size) or (canvas.pictorial and size[0] >= 3 and size[1] >= 3)):
+    if not (_has_numbers(*size) or _has_wedges(canvas, *size)):
         return draw_grid(canvas, context, side, sheet, layout, name)[0].extent
     port = viewport(canvas, context, layout, name, side.focus, size)
     _draw_cells(port, context, sheet)
@@ -55,7 +57,11 @@ def _cell_size(canvas: Canvas, rows: int, columns: int) -> tuple[int, int]:
 
 def _has_numbers(across: int, down: int) -> bool:
     """A narrow cell needs a row for each of them."""
-    return (across >= 12 and down >= 3) or (across >= 7 and down >= 6)
+    return (across >= NUMBERED[0] and down >= NUMBERED[1]) or (across >= 7 and down >= 6)
+
+
+def _has_wedges(canvas: Canvas, across: int, down: int) -> bool:
+    return canvas.pictorial and across >= 3 and down >= 3
 
 
 def _room_for_a_close_up(canvas: Canvas, rows: int, columns: int, least: int) -> tuple[Canvas, Canvas]:

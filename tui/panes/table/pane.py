@@ -22,9 +22,8 @@ def wanted_size(context: DrawContext) -> tuple[int, int]:
     if lists_pairs(context.world):
         width, height = pairs_size(context.world, bool(context.frame.sweeps))
         return width + 2, height + 2
-    return wanted_columns(context.world, bool(context.frame.sweeps)).width + 2, len(
-        first_states(context.world)
-    ) + 3
+    width = wanted_columns(context.world, bool(context.frame.sweeps)).width
+    return width + 3, len(first_states(context.world)) + 3  # with a blank before the values
 
 
 def draw_table(canvas: Canvas, context: DrawContext, sheet: Sheet) -> None:

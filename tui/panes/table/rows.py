@@ -83,8 +83,11 @@ def _fitting(world: World, width: int, with_v: bool) -> Columns:
     if 0 < columns._replace(value=_NARROWEST).width - width < columns.arrow:
         columns = columns._replace(arrow=1)  # a blank: the arrows give way before an action does
     room = width - columns.state - columns.place - columns.arrow
-    value = max(_NARROWEST, min(room // (columns.v + columns.actions), _WIDEST))
+    count = columns.v + columns.actions
+    value = max(_NARROWEST, min(room // count, _USUAL), min((room - 1) // count, _WIDEST))
     columns = columns._replace(value=value, actions=max(1, min(columns.actions, room // value - columns.v)))
+    if columns.width == width and columns.arrow == 1:
+        columns = columns._replace(arrow=0)  # the blank is of more use after the state's number
     return columns._replace(place=columns.place + (columns.width < width))
 
 
@@ -201,6 +204,8 @@ def _draw_row(
         names = ", ".join(action.name for action in own)
         after = x + max(len(own) - actions.start, 0) * columns.value + 1
         line.part(0, 0, columns.width - columns.arrow).write_runs(after, 0, [(f"({names})", "muted")])
+    if columns.arrow < 2:
+        return
     wrong = sheet.wrong is not None and sheet.wrong[state]
     arrow = spelled([world.actions_in(state)[action] for action in best], columns.arrow - 1 - wrong) + (
         "✗" if wrong else ""

@@ -1,9 +1,11 @@
 """The learning curve."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from qtui.agents.timeline.frame import Curve, Frame
-from qtui.envs.world import Floats
+from qtui.envs.world import Floats, Model
 from qtui.tui.drawing.canvas import Canvas, TextRun
 from qtui.tui.drawing.numbers import short
 from qtui.tui.drawing.plot import Series, draw_empty_plot, draw_plot, legend
@@ -51,8 +53,18 @@ def _learners(context: DrawContext) -> list[Side]:
 
 def _plots_steps(context: DrawContext) -> bool:
     """Where every episode pays the same, as in a maze, only the steps show any learning."""
-    returns = context.frame.curve.returns
-    return context.view_state.curve_of_steps != bool(len(returns) and returns.min() == returns.max() > 0)
+    returns, model = context.frame.curve.returns, context.world.model
+    alike = bool(len(returns) and returns.min() == returns.max() > 0) or bool(model and _pays_alike(model))
+    return context.view_state.curve_of_steps != alike
+
+
+@lru_cache(maxsize=2)
+def _pays_alike(model: Model) -> bool:
+    """Whether every way to end pays the same prize, and nothing else pays."""
+    paid = (model.probability > 0) & ((model.reward != 0) | model.ends)
+    paid &= model.next_state != np.arange(len(paid))[:, None, None]  # an end leads to itself, for nothing
+    prizes = np.unique(model.reward[paid])
+    return bool(len(prizes) == 1 and prizes[0] > 0 and model.ends[paid].all() and model.reward.min() >= 0)
 
 
 def draw_curve(canvas: Canvas, context: DrawContext) -> None:

@@ -2,7 +2,7 @@
 
 from qtui.agents.notation import number
 from qtui.tui.drawing.canvas import Canvas
-from qtui.tui.drawing.plot import Series, draw_plot
+from qtui.tui.drawing.plot import Series, draw_empty_plot, draw_plot
 from qtui.tui.panes.draw_context import DrawContext
 from qtui.tui.panes.titles import whose
 from qtui.tui.panes.view_state import act
@@ -37,3 +37,5 @@ def draw_error(canvas: Canvas, context: DrawContext) -> None:
             level=0.0,
             on_click=lambda step: act("go_to_step", round(step)),
         )
+    else:
+        draw_empty_plot(canvas.part(0, 1, canvas.width - 1), "step", "The curve is not worked out yet.")

@@ -139,10 +139,10 @@ def _draw_cells(
 
 def _draw_axes(canvas: Canvas, bins: Bins, sheet: Sheet, roomy: bool, width: int, height: int) -> None:
     sideways, *upwards = (bins.dimensions[axis] for axis in bins.axes)
-    below = canvas.part(_LABELS, roomy + height, max(width, len(sideways.name) + 11), 1)
-    below.write(0, 0, short(sideways.low), "muted")
+    below = canvas.part(_LABELS, roomy + height, max(width, len(sideways.name) + 12), 1)
+    left = below.write(0, 0, short(sideways.low), "muted")
     below.write_right(0, short(sideways.high), "muted")
-    below.write_centred(0, sideways.name)
+    below.part(left, 0, below.width - left - len(short(sideways.high))).write_centred(0, sideways.name)
     for name, low, high, _ in upwards:
         labels = canvas.part(0, roomy, _LABELS - 1, height)
         labels.write_right(0, fitted(high, 5, 2), "muted")

@@ -47,6 +47,7 @@ def _draw_node(box: Canvas, context: DrawContext, side: Side, sheet: Sheet, node
         _value(sheet, state, len(world.actions_in(state)), inside.width - 2) if acts else ("end", "")
     )
     name, ink = node_run(context, side, state, node_name(world, state))
+    value = "" if node_name(world, state) == value == "end" else value  # once is enough
     paper = "agent" if here else paper
     inside.fill(" ", paper)
     value_ink = f"{paper} {mark}" if acts or here else "muted"

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from qtui.agents.notation import action_symbol
+from qtui.envs.world import Floats
 from qtui.tui.drawing.arrows import arrows, sign
 from qtui.tui.drawing.canvas import TextRun
 from qtui.tui.drawing.pixels import write_over
@@ -54,7 +56,7 @@ class Marks:
     def _marked(self, tile: Tile, state: int, action: int | None, ink: str) -> tuple[Tile, TextRun]:
         """The tile with the action in place of its arrow, and the text that takes the place of its number."""
         port, brackets, move = self.port, _BRACKETS[ink], self.side.move
-        number, symbol = self._number(tile, state, action), self._symbol(state, action)
+        number, symbol = self._number(state, action), self._symbol(state, action)
         bracketed = number.join(brackets) if 0 < len(number) <= port.across - 2 else ""
         tile = tile._replace(value=NOTHING)
         only_v = self.sheet.v is not None and (ink == "source" or not self.side.frame.sweeps)
@@ -64,9 +66,10 @@ class Marks:
             tile = tile._replace(flag=(self._symbol(state, move.moved), "bad bold"))
         if self.tiler.arrow_size == "painted":
             # The large arrow stays the best action's, so the marked one is named beside its number.
-            named = f"{symbol} {number}".strip().join(brackets)
+            name = symbol if action is None else action_symbol(self.context.world.actions_in(state)[action])
+            named = f"{name} {number}".strip().join(brackets)
             return tile, (named if len(named) <= port.across else bracketed or number, ink)
-        tile = tile._replace(backdrop=tile.backdrop._replace(arrow=None))
+        tile = tile._replace(backdrop=tile.backdrop._replace(arrow=None, tied=()))
         if state != self.side.agent or figure_size(port) is None:
             fits = port.across >= 3 and len(symbol) == 1
             return tile._replace(symbol=(symbol.join(brackets) if fits else symbol, ink)), (number, ink)
@@ -83,24 +86,22 @@ class Marks:
             return arrows(world, state, self.sheet.ranks[state].tolist(), 1) or "·"
         return sign(world.actions_in(state)[action])
 
-    def _number(self, tile: Tile, state: int, action: int | None) -> str:
-        if not self.context.view_state.numbers:
-            return ""
-        if self.sheet.v is None and self.sheet.view not in ("values", "map", "arrows"):
-            return tile.value[0]
-        return self.tiler.fitted(self._value(state, action))
+    def _number(self, state: int, action: int | None) -> str:
+        """That of the marked action, in the view on show."""
+        shown = self.context.view_state.numbers
+        return self.tiler.fitted(self._value(state, action, self.sheet.numbers)) if shown else ""
 
-    def _value(self, state: int, action: int | None) -> float:
+    def _value(self, state: int, action: int | None, table: Floats) -> float:
         if self.sheet.v is not None:
             return float(self.sheet.v[state])
         row = self.side.frame.q[state, : len(self.context.world.actions_in(state))]
-        return float(row.max() if action is None else row[action])
+        return float(table[state, row.argmax() if action is None else action])
 
     def draw_journeys(self, progress: float) -> None:
         """The values that were read, on their way to the cell that is written; at an ending, the reward."""
         port, move = self.port, self.side.move
         journeys = [
-            (state, self.tiler.fitted(self._value(state, action)), "carried")
+            (state, self.tiler.fitted(self._value(state, action, self.side.frame.q)), "carried")
             for state, action in by_state(self.side.read).items()
             if move or _on_show(port, state)
         ]

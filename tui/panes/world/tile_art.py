@@ -42,6 +42,7 @@ class Backdrop(NamedTuple):
     arms: Arms = NO_ARMS
     line: str = ""  # the route's colour
     arrow: tuple[int, int] | None = None  # the direction of one that is larger than a character
+    tied: tuple[tuple[int, int], ...] = ()  # in place of that, the directions that are equally good
     arrow_colour: str = ""  # of a painted arrow; of any other, its ink
 
 
@@ -90,7 +91,7 @@ def _draw_tile(canvas: Canvas, x: int, across: int, size: ArrowSize, tile: Tile)
     write_over(canvas, left, (down - 1) // 2, symbol, ink)
     if across == 1:
         return
-    if tile.flag[0] and (size == "painted" or tile.backdrop.arrow):
+    if tile.flag[0] and (size == "painted" or tile.backdrop.arrow or tile.backdrop.tied):
         write_over(canvas, x + across - 2, 1, *tile.flag)
     elif tile.flag[0] and left + len(symbol) < x + across:
         write_over(canvas, left + len(symbol), (down - 1) // 2, *tile.flag)
@@ -107,7 +108,8 @@ def value_spot(across: int, down: int, length: int, arms: Arms = NO_ARMS) -> tup
         return None
     if not arms[1]:
         return centred, down - 1
-    return (across - length, down - 1) if length <= room_beside_the_route(across) else None
+    beside = min(across // 2 + 2, across - length)
+    return (beside, down - 1) if length <= room_beside_the_route(across) else None
 
 
 def room_beside_the_route(across: int) -> int:
@@ -139,6 +141,8 @@ def _backdrop(
         draw_fare(tile, backdrop.fare)
     if backdrop.arrow:
         (_paint_arrow if size == "painted" else _write_arrow)(tile, backdrop, backdrop.arrow)
+    if backdrop.tied:
+        _write_tie(tile, backdrop)
     return tile
 
 
@@ -170,6 +174,18 @@ def _write_arrow(tile: Canvas, backdrop: Backdrop, direction: tuple[int, int]) -
             write_over(tile, x, row, character, ink)
     else:
         write_over(tile, x - 1, y, f"{head}──" if direction[1] < 0 else f"──{head}", ink)
+
+
+def _write_tie(tile: Canvas, backdrop: Backdrop) -> None:
+    """An arrow each way, from the middle."""
+    x, y, ink = (tile.width - 1) // 2, (tile.height - 1) // 2, backdrop.arrow_colour
+    tall = 1 + (tile.height >= 6)
+    ways = [DIRECTIONS.index(direction) for direction in backdrop.tied]
+    write_over(tile, x, y, _LIGHT_JOINTS[sum(1 << way for way in ways)], ink)
+    for way, (down, across) in zip(ways, backdrop.tied, strict=True):
+        shaft = "│" * (tall - 1) if down else "─" * (2 * tall - 1)
+        for far, character in enumerate(shaft + HEADS["←↓→↑"[way]], 1):
+            write_over(tile, x + far * across, y + far * down, character, ink)
 
 
 def _hub(tile: Canvas) -> tuple[int, int]:

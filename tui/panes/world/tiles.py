@@ -159,6 +159,9 @@ class Tiler:
             return tile._replace(backdrop=backdrop._replace(arrow=direction, arrow_colour=ink or faded))
         if direction and self.arrow_size == "long" and not any(backdrop.arms):
             return tile._replace(backdrop=backdrop._replace(arrow=direction, arrow_colour=ink or plain))
+        moves = tuple(action.move for action in actions if action.move and action.move in DIRECTIONS)
+        if self.arrow_size != "character" and len(set(moves)) == len(actions) and not any(backdrop.arms):
+            return tile._replace(backdrop=backdrop._replace(tied=moves, arrow_colour=ink or plain))
         if self.arrow_size == "painted" and any(backdrop.arms):  # text would be lost on the painted line
             return tile._replace(symbol=(f" {spelled(actions, across - 4)} ", f"{ink} bold on:paper"))
         arrow = spelled(actions, 3 if across >= 6 else 2 if across >= 4 else 1)

@@ -46,6 +46,16 @@ class Help(Dialog[None]):
         self._groups, self._allowed = groups, allowed
 
     def contents(self) -> ComposeResult:
+        with VerticalScroll():
+            yield HorizontalGroup(*self._columns())
+
+    async def on_resize(self) -> None:
+        group = self.query_one(HorizontalGroup)
+        if len(columns := self._columns()) != len(group.children):
+            await group.remove_children()
+            await group.mount_all(columns)
+
+    def _columns(self) -> list[Static]:
         sections = {
             group.title: {c.key_names[0]: c.help for c in group.commands if c.help and self._allowed(c.name)}
             for group in self._groups
@@ -53,9 +63,7 @@ class Help(Dialog[None]):
         columns: list[list[Content]] = [[] for _ in range(min(self.app.size.width // _COLUMN_WIDTH, 3) or 1)]
         for title, keys in sections.items():
             min(columns, key=len).extend(self._section(title, keys) if keys else ())
-        with VerticalScroll(), HorizontalGroup():
-            for lines in columns:
-                yield Static(Content("\n").join(lines[:-1]))
+        return [Static(Content("\n").join(lines[:-1])) for lines in columns]
 
     def _section(self, title: str, keys: dict[str, str]) -> Iterator[Content]:
         yield self.text(title).stylize("bold")
