@@ -158,7 +158,7 @@ def test_a_given_step_size_and_epsilon_do_not_decay():
 def test_an_algorithm_changes_nothing_else_in_a_preset(preset):
     lesson, changed = set_up(preset=preset), set_up(preset=preset, changes={"algorithm": "monte-carlo"})
     assert changed.settings == lesson.settings.changed(algorithm="monte-carlo")
-    assert changed.episodes == lesson.episodes
+    assert changed.episodes == PRESETS[preset].episodes  # even in a planner's, which counts sweeps
 
 
 @pytest.mark.parametrize("preset", [*PRESETS, *BOOK])
