@@ -268,5 +268,61 @@ OWN = {
     "policy evaluation": YardScript(
         sweeps("old[s2] * (not end)", "sum(values) / 4"), "clean", ("policy-evaluation", 1, 0.9)
     ),
+    "value iteration by calls of a step": YardScript(
+        """
+        def step(s, a):
+            return moved(s, a), float(moved(s, a) == (2, 3))
+        V = {(y, x): 0.0 for y in range(3) for x in range(4)}
+        for sweep in range(20):
+            for s in V:
+                values = []
+                for a in MOVES:
+                    s2, reward = step(s, a)
+                    values.append(reward + 0.9 * V[s2])
+                V[s] = max(values)
+        """,
+        "clean",
+        ("value-iteration", 1, 0.9),
+    ),
+    "Monte Carlo over bins": YardScript(
+        """
+        class Blurred(Yard):
+            def step(self, a):
+                at, reward, done = super().step(a)
+                return [x + random.random() for x in at], reward, done, {}
+        def bins(observation):
+            return tuple(map(int, observation))
+        env = Blurred()
+        for episode in range(30):
+            s, done, path, G = bins(env.reset()), False, [], 0
+            while not done:
+                a = pick(Q[s], 0.7)
+                observation, r, done, _ = env.step(a)
+                path.append((s, a, r))
+                s = bins(observation)
+            for s, a, r in reversed(path):
+                G = r + 0.95 * G
+                Q[s][a] += 0.05 * (G - Q[s][a])
+        """,
+        "clean",
+        ("monte-carlo", 0.05, 0.95),
+    ),
+    "traces with no step call": YardScript(
+        """
+        for episode in range(30):
+            s, a, E = (0, 0), "E", defaultdict(float)
+            while s != (2, 3):
+                y = moved(s, a)
+                b = pick(Q[y])
+                delta = -1 + 0.9 * Q[y][b] - Q[s][a]
+                E[s, a] = 1
+                for x, c in list(E):
+                    Q[x][c] += 0.1 * delta * E[x, c]
+                    E[x, c] *= 0.5
+                s, a = y, b
+        """,
+        "clean",
+        ("sarsa-lambda", 0.1, 0.9),
+    ),
     "value iteration past the end": YardScript(sweeps("old[s2]"), "bootstraps-terminal"),
 }

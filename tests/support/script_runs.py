@@ -16,7 +16,9 @@ def written(folder, text, name="train.py"):
 
 
 def checked(folder, text, **options):
-    return check(written(folder, text), **options)
+    result = check(written(folder, text), **options)
+    assert not any("fault in qtui" in problem for problem in result.report.problems), result.report.problems
+    return result
 
 
 def kinds(report):
@@ -35,6 +37,7 @@ class Followed:
                 self.batches += [news for news in follower.listen(60) if isinstance(news, Steps)]
                 if follower.asking:
                     follower.answer("")
+        assert not follower.failure
         self.ending, self.notes, self.printed = follower.ending, follower.known.notes, "".join(printed)
 
     def moves(self, run=None):

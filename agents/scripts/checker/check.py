@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import replace
+from importlib import import_module
 from pathlib import Path
 from time import monotonic
 from typing import NamedTuple
@@ -51,6 +52,9 @@ def check(
         Follower(path, arguments, q=q, python=python, output=lambda text, _: output(text))
     ) as follower:
         checker = Checker(follower, intent)
+        import_module(
+            "qtui.agents.exact.policies"
+        )  # for the report; it loads while the script's Python starts
         while follower.ending is None:
             progress()
             if follower.asking and (line := answer()) is not None:

@@ -35,7 +35,7 @@ class Checker:
     def feed(self, news: Steps | RunOver) -> None:
         if len(self._sites) < len(self._follower.known.sites):
             self._sites.update(self._follower.known.sites)
-        with np.errstate(all="ignore"):
+        with np.errstate(all="ignore"), self._follower.guarded():
             if isinstance(news, RunOver):
                 if judge := self._open.pop(news.run.number, None):
                     self._close(judge)
@@ -71,7 +71,8 @@ class Checker:
     def report(self) -> Report:
         """What the steps so far show; it takes milliseconds, so ask once a frame rather than once a step."""
         follower, ending = self._follower, self._follower.ending
-        with np.errstate(all="ignore"):
+        runs = list(self._closed)
+        with np.errstate(all="ignore"), follower.guarded():
             runs = [
                 *self._closed,
                 *(copy.deepcopy(judge).close(final=False) for judge in self._open.values()),
@@ -82,7 +83,9 @@ class Checker:
         if (first := self._first_wipe) and self._wiped >= ENOUGH_WIPES and kept <= self._wiped / ENOUGH_WIPES:
             runs = [first]  # a table that never outlives its episode is a mistake, and not many runs
         problems = [ending.message] if ending and ending.message else []
-        if ending and not runs and ending.how != "crashed":
+        if follower.failure:
+            problems.append(follower.failure)
+        elif ending and not runs and ending.how != "crashed":
             problems.append(follower.why_no_table())
         remarks = list(follower.known.notes)
         if follower.idle_steps and runs:

@@ -87,7 +87,7 @@ class Outlook:
         """Without γ, only the rewards' signs bound the values."""
         low, high = self._values
         if self.not_finite:
-            return f"became NaN or infinite at step {self.not_finite.step:,}"
+            return f"left the possible range, and became NaN or infinite at step {self.not_finite.step:,}"
         if low > high:
             return "never changed"
         text = f"stayed finite, from {number(low)} to {number(high)}"

@@ -4,9 +4,10 @@ import codecs
 import itertools
 import json
 import signal
+import traceback
 from collections import defaultdict
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from time import monotonic
 from typing import Literal, NamedTuple
@@ -56,6 +57,7 @@ class Follower:
         self.path, self.python = path, python_to_use(python)
         self.known = Definitions(q)
         self.steps = 0  # that have been handed on
+        self.failure = ""  # qtui's own, after which the script runs on unfollowed
         self.asking = False  # the script waits for `answer`
         self.ending: Ending | None = None
         self._output, self._patience = output, patience
@@ -76,7 +78,7 @@ class Follower:
     @property
     def idle_steps(self) -> int:
         """Those of test games, and of episodes with no update."""
-        return sum(thread.idle for thread in self._threads.values())
+        return sum(thread.calls.idle for thread in self._threads.values())
 
     def listen(self, seconds: float) -> list[Steps | RunOver]:
         """Take in the next batch of events, if one comes in time, and return the steps that are complete."""
@@ -116,6 +118,21 @@ class Follower:
             "for a network, pass a function that returns its values to Watch(env, q)."
         )
 
+    @contextmanager
+    def guarded(self) -> Iterator[None]:
+        """Scripts do things that nobody foresaw. One that trips qtui up is reported as not judged."""
+        try:
+            yield
+        except Exception as error:
+            self._fail(error)
+
+    def _fail(self, error: Exception) -> None:
+        where = traceback.extract_tb(error.__traceback__)[-1]
+        cause = f"{type(error).__name__}: {error}, at {Path(where.filename).name}:{where.lineno}"
+        self.failure = (
+            self.failure or f"A fault in qtui kept it from following the script to its end ({cause})."
+        )
+
     def _take(self, batch: EventBatch) -> None:
         for thread, happened in batch:
             if thread == 0:
@@ -132,12 +149,17 @@ class Follower:
 
     def _assemble(self, thread: int) -> None:
         window, self._held[thread] = self._held[thread], []
-        survey(self.known, window)
+        with self.guarded():
+            survey(self.known, [] if self.failure else window)
         assembler = self._threads[thread]
         take = assembler.take
         for event in window:
             if event[0] < events.PRINTED:
-                take(event)
+                try:
+                    if not self.failure:
+                        take(event)
+                except Exception as error:
+                    self._fail(error)
             elif event[0] == events.PRINTED:
                 pending = sum(len(run.numbers) for run in assembler.runs)
                 self._output(self._decoders[1].decode(event[1]), self.steps + pending)
@@ -150,16 +172,19 @@ class Follower:
         self._mute()
 
     def _hand_on(self, run: RunAssembler, complete: bool, over: bool) -> None:
-        for steps in run.batch(self.steps + 1, complete):
-            self.steps += len(steps)
-            self._news.append(steps)
+        with self.guarded():
+            for steps in run.batch(self.steps + 1, complete):
+                self.steps += len(steps)
+                self._news.append(steps)
         if over:
             self._news.append(RunOver(run.facts))
 
     def _mute(self) -> None:
         """Spare the script the logging of what has proved to be neither a step nor a table of values."""
+        has_steps = any(call.is_step for call in self.known.calls.values())
         for call in self.known.calls.values():
-            if call.calls > MUTE_AFTER and not (call.results or call.resets) and call not in self._muted:
+            useless = not (call.results or call.resets) or (call.plays and has_steps)
+            if useless and call.calls > MUTE_AFTER and call not in self._muted:
                 self._muted.add(call)
                 self._process.order(events.MUTE_CALL, call.number)
         for number, indexing in self.known.indexings.items():
@@ -171,7 +196,8 @@ class Follower:
         for thread in list(self._held):
             self._assemble(thread)
         for assembler in self._threads.values():
-            assembler.close()
+            with self.guarded():
+                assembler.close()
         status = self._process.end(patience=GRACE * 4)  # it may still be closing its files
         self.asking = False
         self.ending = ending or self._said or self._death(status)

@@ -3,13 +3,13 @@
 import math
 from collections import deque
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from qtui.agents.loop.records import NONE
 from qtui.agents.scripts.following.steps import CELL_CHANGE, SET, RunFacts, Steps
-from qtui.agents.scripts.following.tables import ProbedTable, Rows, TableKeys
+from qtui.agents.scripts.following.tables import ProbedTable, Rows, TableKeys, TablePlace, spelt
 from qtui.envs.world import Bools
 
 # A step is gathered as these numbers, in one flat list: a tuple for each would keep the collector busy.
@@ -22,12 +22,27 @@ AT = {name: index - WIDTH for index, name in enumerate(FIELDS)}  # from the end 
 CHANGE_WIDTH = len(CELL_CHANGE.names or ())
 
 
+class StepCall(NamedTuple):
+    """What a call of a step said."""
+
+    site: int
+    arguments: tuple[Any, ...]
+    before: Any  # observations
+    after: Any
+    reward: float
+    terminated: bool
+    truncated: bool
+    ends_known: bool
+    begins: bool  # an episode
+    from_reset: bool  # and `before` is what the reset returned
+
+
 class RunAssembler:
     """A run's tables as they stand, and its steps that have not been handed on."""
 
     def __init__(self, number: int, table: ProbedTable, keys: TableKeys, depth: int) -> None:
         self.keys, self.depth = keys, depth
-        self.tables = [table, table.partner] if table.partner else [table]
+        self.tables = [table, table.partner] if table.partner and not table.partner.run else [table]
         for each in self.tables:
             each.rows, each.run = each.laid_out(keys), self
         self.width = len(keys.actions)
@@ -35,7 +50,7 @@ class RunAssembler:
         start = np.mean([rows.as_array() for rows in self._all_rows()], axis=0)
         name = " and ".join(dict.fromkeys(each.name for each in self.tables))
         self.facts = RunFacts(
-            number, name, keys, start, table.integer, table.one_row, bool(table.partner), table.given
+            number, name, keys, start, table.integer, table.one_row, len(self.tables) == 2, table.given
         )
         self.steps: list[float] = []
         self.rows: list[float] = []  # a step's own and next rows, and then any other table's
@@ -43,6 +58,8 @@ class RunAssembler:
         self.changes: list[float] = []
         self.marks: deque[tuple[int, int]] = deque(maxlen=8)  # the cells that updates last changed
         self._episodes = self._length = self._longest = 0
+        self._modelled: dict[int, int] = {}  # by state: how many of its outcomes are known
+        self._modelling = False
         self._swept: set[tuple[int, int]] = set()
         self._acted_in: set[int] = set()
         self._passed: set[int] = set()  # states that an episode has gone on from
@@ -50,12 +67,18 @@ class RunAssembler:
     def _all_rows(self) -> list[Rows]:
         return [table.rows for table in self.tables if table.rows is not None]
 
+    def other_rows(self, table: ProbedTable) -> Rows:
+        """Those of the second table, in a run that has two."""
+        return self._all_rows()[table is self.tables[0]]
+
     def _widen(self) -> None:
         for rows in self._all_rows():
             rows.widen()
 
-    def fit_width(self) -> None:
-        """After a new action has been met."""
+    def _fit_width(self) -> None:
+        """In case a new action has been met."""
+        if len(self.keys.actions) == self.width:
+            return
         extra = [math.nan] * (len(self.keys.actions) - self.width)
         count, width = 2 * len(self.tables) * len(self.numbers), self.width
         self.rows = [
@@ -63,6 +86,81 @@ class RunAssembler:
         ]
         self.width = len(self.keys.actions)
         self._widen()
+
+    def located(self, place: TablePlace) -> int:
+        """Its state, which is worked out once."""
+        state = place.locate(self.keys, self.depth) if place.state is None else place.state
+        self._fit_width()
+        return state
+
+    def numbered(self, table: ProbedTable, cells: Any) -> list[tuple[int, int, float]]:
+        """The state, action and value of each of the cells that the probe sent."""
+        keys = self.keys
+        if table.shape:
+            index, (states, actions) = np.frombuffer(cells[0], np.int64), keys.shape
+            state, action = (
+                divmod(index, actions) if keys.indexing.action_axis else divmod(index, states)[::-1]
+            )
+            return list(zip(state.tolist(), action.tolist(), np.frombuffer(cells[1]).tolist(), strict=True))
+        split = [(keys.indexing.split(path), value) for path, value in cells if len(path) == self.depth]
+        numbered = [(keys.state(state), keys.action(action), value) for (state, action), value in split]
+        self._fit_width()
+        return [cell for cell in numbered if cell[0] != NONE != cell[1]]
+
+    def add_step(self, call: StepCall | None, place: TablePlace | None, source: int) -> None:
+        """For a call, an update of `place` that read the state `source`, or both."""
+        table = place.table if place else self.tables[0]
+        state, action, next_state = (place.state, place.action, source) if place else (NONE, NONE, NONE)
+        assert state is not None
+        assert table.rows is not None
+        if call and self.keys.indexing.spelling:
+            state, action, next_state = self._as_observed(call, state, action)
+        elif place is None and self.numbers and call and not call.begins:
+            state = int(self.steps[AT["next_state"]])
+        known, row = state != NONE != action, table.rows[state]
+        self.rows += row
+        self.rows += table.rows[next_state]
+        if self.facts.double:
+            other = self.other_rows(table)
+            self.rows += other[state] + other[next_state]
+        old = row[action] if known else math.nan
+        self.numbers.append(b"")
+        if call:
+            self.steps += state, action, call.reward, call.reward, next_state, *call[5:9], known, call.site
+        else:
+            begins = self.facts.sweeps and self._begins_sweep(state, action)
+            self.steps += state, action, math.nan, math.nan, next_state, False, False, False, begins, known, 0
+        self.steps += False, old, old, old, old, source != NONE
+
+    def _as_observed(self, call: StepCall, written: int, action: int) -> tuple[int, int, int]:
+        keys, indexing = self.keys, self.keys.indexing
+        before, after, spelling = call.before, call.after, indexing.spelling
+        if indexing.state_arguments and not (call.begins and before is not None):
+            before = indexing.given_state(call.arguments)
+        if type(before) is not int or type(after) is not int or spelling != "as it is":
+            before, after = None if before is None else spelt(before, spelling), spelt(after, spelling)
+        state = written if before is None else keys.state(before)
+        alike = not keys.states or type(after) is type(keys.states[0])  # unlike the word "terminal"
+        next_state = keys.state(after, alike and not (call.terminated and type(after) is str))
+        if call.begins and call.from_reset and written not in (NONE, state, next_state):
+            carried = self.numbers and written == self.steps[AT["next_state"]]
+            state = state if carried else written  # the script may set the start itself, after the reset
+        if indexing.action_axis is None:
+            action = 0
+        elif indexing.action_argument is not None and call.arguments:
+            label = call.arguments[indexing.action_argument]
+            action = NONE if label is None or type(label) is dict else keys.action(label)
+            self._fit_width()
+        return state, action, next_state
+
+    def note_outcomes(self, state: int, calls: list[StepCall], first: bool) -> None:
+        """Where a script plans by calling its step for each action, its first sweep shows its model."""
+        self._modelling = state not in self._modelled if first else self._modelling
+        for call in calls if self._modelling else ():
+            action = self._modelled.get(state, 0)
+            outcome = self.keys.label(state), action, 1.0, call.after, call.reward, call.terminated
+            self.facts.environment["model"].append(outcome)
+            self._modelled[state] = action + 1
 
     def change(
         self, table: ProbedTable, state: int, action: int, new: float, why: int, *read: float
@@ -76,8 +174,8 @@ class RunAssembler:
         if why != SET and old != new:
             self.marks.append((state, action))
         shown = old, new
-        if table.partner and table.partner.rows is not None:
-            other = table.partner.rows[state][action]
+        if len(self.tables) == 2:
+            other = self.other_rows(table)[state][action]
             other = 0.0 if math.isnan(other) else other
             shown = (old + other) / 2, (new + other) / 2
         position = len(self.numbers) - (why != SET)
@@ -104,15 +202,14 @@ class RunAssembler:
 
     def move_to(self, table: ProbedTable) -> None:
         earlier, rows = self.tables[0], table.laid_out(self.keys)
-        if len(self.keys.actions) != self.width:
-            self.fit_width()
+        self._fit_width()
         assert earlier.rows is not None
         table.rows, table.run, self.tables = earlier.rows, self, [table]
         before, after = earlier.rows.as_array(), rows.as_array()
         for state, action in np.argwhere((before != after) & ~np.isnan(after)).tolist():
             self.change(table, state, action, after[state, action], SET)
 
-    def begins_sweep(self, state: int, action: int) -> bool:
+    def _begins_sweep(self, state: int, action: int) -> bool:
         """A sweep ends when a cell comes round again."""
         if again := (state, action) in self._swept:
             self._swept.clear()
@@ -181,6 +278,8 @@ class RunAssembler:
             elsewhere = unseen & (following != state)
             columns["next_row"][elsewhere] = np.roll(columns["row"], -1, axis=0)[elsewhere]
             columns["next_row"][unseen & ~elsewhere] = columns["row"][unseen & ~elsewhere]
+        # An update that read nothing more, before one of the same state, may or may not be an end.
+        columns["known"] &= flagged | (next_state != NONE) | (following != state)
         last = told | (~flagged & (next_state != following))
         beyond = columns["beyond"] = next_state == NONE
         next_state[beyond] = state[beyond]

@@ -54,7 +54,7 @@ class UpdateSite(Site):
         self.score: int = facts.get("score", 0)
         self.opaque: bool = facts.get("opaque", False)  # a call or a caller works out part of its value
         self.names_source: bool = facts.get("names_source", False)  # its lines read the next state's value
-        self.reward_text: str = facts.get("reward_text", "")
+        self.subtracts: bool = facts.get("subtracts", False)  # another cell's value, as traces do
         self._lines: list[dict[str, Any]] = facts.get("lines", [])
         self._reward: int | None = facts.get("reward")
         self._fixed_reward: float = facts.get("fixed_reward", math.nan)
@@ -96,7 +96,7 @@ class HelpedSite(UpdateSite):
     """A store together with the function that worked out its target. That function's numbers come first."""
 
     def __init__(self, number: int, helper: UpdateSite, store: UpdateSite, size: int) -> None:
-        vars(self).update(vars(store), number=number, reward_text=helper.reward_text)
+        vars(self).update(vars(store), number=number)
         self._helper, self._store, self._size = helper, store, size
 
     def reward(self, numbers: bytes) -> float:
@@ -128,6 +128,9 @@ class CallSite(Site):
         super().__init__(number, facts)
         self.function: str = facts["function"]
         self.targets: list[str] = facts["targets"]
+        self.with_state: bool = facts["with_state"]  # its first argument is the script's current state
+        # Its first result is the key that the script made of the observation, as a tuple of bins is.
+        self.derives_state: bool = self.with_state and len(self.targets) > 3
         self.resets = bool(RESET.fullmatch(self.function))
         self.results: StepResults | None = None  # once it has been seen to return something like a step
         self.is_step = False  # and updates have followed it
@@ -150,7 +153,7 @@ class CallSite(Site):
         def called(pattern: re.Pattern[str]) -> list[int]:
             return [at for at, name in enumerate(named) if pattern.fullmatch(name)]
 
-        paid = [at for at in called(REWARD) if at in numbers]
+        paid = [at for at in called(REWARD) if at in numbers and named[at : at + 2] != ["r", "c"]]
         if not paid and STEP.fullmatch(self.function) and (bool in kinds or dict in kinds):
             paid = [at for at in numbers if at == 1]
         paid = paid or [at for at in numbers[::-1] if results[at] == reward and at]

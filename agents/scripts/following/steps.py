@@ -42,8 +42,6 @@ class RunFacts:
     given: bool = False  # by a function, so that no statement writes it
     sweeps: bool = False  # its updates come from a table of transitions, and not from steps
     environment: dict[str, Any] = field(default_factory=dict)  # what the probe could see of it
-    reward_text: str = ""  # what the update calls its reward
-    idle_steps: int = 0  # in episodes with no update
 
     @property
     def of_states(self) -> bool:

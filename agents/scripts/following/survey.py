@@ -1,5 +1,6 @@
 """Working out, from a stretch of events, which calls are steps and which stores update a table of values."""
 
+import itertools
 import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
@@ -31,11 +32,13 @@ class SeenCall(NamedTuple):
     before: Any  # the observations on either side of it
     after: Any
     episode: list[Any]  # all those of its episode
+    with_state: bool = False
+    number: int = 0
 
 
 class SeenWrite(NamedTuple):
     table: ProbedTable
-    path: KeyPath | None  # None if it wrote many cells at once
+    path: KeyPath | None  # of the cell that the update is for; None if it wrote many, and none stands out
     reads: list[TablePlace]
     call: SeenCall | None  # the latest step
     first: bool  # since that step
@@ -104,7 +107,7 @@ def _find_steps(known: Definitions, window: list[Event]) -> None:
 def _writes(known: Definitions, window: list[Event], sites: set[int]) -> dict[UpdateSite, list[SeenWrite]]:
     writes: dict[UpdateSite, list[SeenWrite]] = defaultdict(list)
     episodes: dict[int, list[Any]] = defaultdict(list)
-    call = None
+    call: SeenCall | None = None
     since: set[str] = set()  # the tables written since that call
     for event in window:
         if event[0] == CALL:
@@ -114,10 +117,9 @@ def _writes(known: Definitions, window: list[Event], sites: set[int]) -> dict[Up
                 episodes[environment] = [reset_observation(site, results)]
             elif site.is_step and type(results) is tuple:
                 episode = episodes[environment]
-                call, since = (
-                    SeenCall(arguments, episode[-1] if episode else None, site.observation(results), episode),
-                    set(),
-                )
+                before, count = episode[-1] if episode else None, call.number + 1 if call else 0
+                call = SeenCall(arguments, before, site.observation(results), episode, site.with_state, count)
+                since = set()
                 episode.append(call.after)
         elif event[0] == OBSERVED:
             for seen in writes.values():
@@ -129,6 +131,9 @@ def _writes(known: Definitions, window: list[Event], sites: set[int]) -> dict[Up
             table = place.table if place else known.tables.get(event[2])
             if table and event[1] in sites and len(seen := writes[known.stores[event[1]]]) < MOST:
                 reads = [known.places[read] for read in event[-2] if read in known.places]
+                place = next(
+                    (known.places[-read] for read in event[-2][::-1] if -read in known.places), place
+                )
                 seen.append(
                     SeenWrite(table, place.path if place else None, reads, call, table.name not in since)
                 )
@@ -211,7 +216,6 @@ def _is_update(known: Definitions, site: UpdateSite, seen: list[SeenWrite]) -> b
 
 def _indexing(known: Definitions, name: str, seen: list[SeenWrite]) -> Indexing:
     by_call = known.observing or _share(seen, lambda write: write.call) > 0.5
-    seen = [_with_a_cell(write) for write in seen]
     cells = [write for write in seen if write.path]
     called = [write for write in cells if write.call]
     firsts = [write for write in called if write.first]
@@ -221,6 +225,8 @@ def _indexing(known: Definitions, name: str, seen: list[SeenWrite]) -> Indexing:
         return indexing._replace(spelling=SPELLINGS[0], action_argument=0)
     if not by_call:
         return indexing
+    if axis is None and _looks_ahead(called):
+        return Indexing(None, looks_ahead=True)
     calls = list({id(write.call): write.call for write in seen if write.call}.values())
     indexing = indexing._replace(state_arguments=_state_arguments(calls))
     if not called:  # nothing but the table's shape says what the keys are
@@ -243,13 +249,6 @@ def _indexing(known: Definitions, name: str, seen: list[SeenWrite]) -> Indexing:
                     spelling=spelling, action_argument=_passed_action(indexing, called, calls)
                 )
     return indexing
-
-
-def _with_a_cell(write: SeenWrite) -> SeenWrite:
-    """An update of a whole array reads the cell that it is for, last."""
-    depth = len(write.table.shape)
-    cells = [read.path for read in write.reads if read.table is write.table and len(read.path) == depth]
-    return write if write.path or not cells or None in cells[-1] else write._replace(path=cells[-1])
 
 
 def _action_axis(
@@ -279,6 +278,15 @@ def _action_axis(
     return (None if of_states else -1), None
 
 
+def _looks_ahead(writes: list[SeenWrite]) -> bool:
+    """Whether the cells are swept in a fixed order, with several step calls for each."""
+    visits = [next(group) for _, group in itertools.groupby(writes, lambda write: write.path)]
+    moves = set(itertools.pairwise(write.path for write in visits))
+    in_order = len(moves) <= len({write.path for write in visits}) + 1
+    calls = [write.call.number for write in visits if write.call]
+    return len(calls) > 3 and in_order and calls[-1] - calls[0] > 1.5 * len(calls)
+
+
 def _passes(axis: int, argument: int, write: Any) -> bool:
     return len(write.call.arguments) > max(argument, 0) and bool(
         write.call.arguments[argument] == write.path[axis]
@@ -292,10 +300,10 @@ def _passes_state(argument: int, write: Any) -> bool:
 
 def _state_arguments(calls: list[SeenCall]) -> tuple[int, ...]:
     """As in step(state, action), or step(row, column, action)."""
-    later = [call for call in calls if call.before is not None and call.arguments]
+    later = [call for call in calls if call.before is not None and len(call.arguments) > 1 - call.with_state]
     for places in ((0,), (1,), (0, 1), (1, 2)):
         same = sum(flat(call.arguments[places[0] : places[-1] + 1]) == flat(call.before) for call in later)
-        if same > 0.6 * len(later):
+        if same > (0.3 if places == (0,) and calls[0].with_state else 0.6) * len(later):
             return places
     return ()
 
@@ -306,7 +314,7 @@ def _is_at_hand(write: SeenWrite, indexing: Indexing, spelling: str) -> bool:
     assert write.path
     before, after = (spelt(each, spelling) for each in (write.call.before, write.call.after))
     if indexing.state_arguments:
-        before = spelt(given_state(write.call.arguments, indexing), spelling)
+        before = spelt(indexing.given_state(write.call.arguments), spelling)
     paths = (read.path + (None,) * (len(write.path) - len(read.path)) for read in write.reads)
     return bool(
         indexing.split(write.path)[0] in (before, after)
@@ -328,9 +336,3 @@ def _passed_action(indexing: Indexing, writes: list[SeenWrite], calls: list[Seen
         if passed and sum(each in set(map(flat, actions)) for each in passed) > 0.7 * len(passed):
             return argument
     return None
-
-
-def given_state(arguments: tuple[Any, ...], indexing: Indexing) -> Any:
-    first, last = indexing.state_arguments[0], indexing.state_arguments[-1]
-    given = arguments[first : last + 1]
-    return given[0] if len(given) == 1 else given

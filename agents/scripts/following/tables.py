@@ -39,7 +39,12 @@ class Indexing(NamedTuple):
     by_call: bool = False  # each step is a call. Else each update is a step
     spelling: str = ""  # of observations as keys; empty if the script makes keys in a way of its own
     action_argument: int | None = None  # of the call, if the table's action is passed as it is
-    state_arguments: tuple[int, ...] = ()
+    state_arguments: tuple[int, ...] = ()  # of the call, that say which state it leaves
+    looks_ahead: bool = False  # the script plans: it calls its step for each action, and then updates
+
+    def given_state(self, arguments: tuple[Any, ...]) -> Any:
+        given = arguments[self.state_arguments[0] : self.state_arguments[-1] + 1]
+        return given[0] if len(given) == 1 else given
 
     def split(self, path: KeyPath) -> tuple[Any, Any]:
         """The state and action of a cell."""

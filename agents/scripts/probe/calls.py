@@ -29,8 +29,9 @@ class CallRewriter:
         }
         self._current: dict[ast.AST, tuple[str, str]] = {}  # by call: that variable, and a temporary for it
         self._calls: dict[ast.AST, ast.AST] = {}  # by the statement that assigns its results
-        self._pairs: dict[ast.AST, tuple[ast.AST, list[str]]] = {}  # by the second statement: call and names
+        self._pairs: dict[ast.AST, tuple[ast.Call, list[str]]] = {}  # by the second statement: call and names
         self._logged: dict[ast.AST, list[Any]] = {}  # by the call of a pair: its receiver and arguments
+        self._results: dict[ast.AST, str] = {}  # by such a call of Gym's: a temporary for what it returned
         for node in (scope.node, *scope.nodes):
             for block in (getattr(node, "body", None), getattr(node, "orelse", None)):
                 if isinstance(block, list) and (node is scope.node or not hasattr(node, "decorator_list")):
@@ -50,6 +51,9 @@ class CallRewriter:
             self._calls[statement] = call
             if isinstance(target, ast.Name) and STEP.fullmatch(last_name(call)):
                 names = self._pair(call, target.id, block[index + 1 : index + 1 + NEARBY])
+            elif len(parts) > 3 and isinstance(parts[0], ast.Name) and last_name(call) == "step":
+                self._derived(call, names, block[index + 1 : index + 1 + NEARBY], scope)
+                continue
             elif len(parts) > 3 or not all(isinstance(part, ast.Name) for part in parts):
                 continue
             states = [name for name in names if STATE.fullmatch(name)]
@@ -70,12 +74,25 @@ class CallRewriter:
                 return names
         return []
 
+    def _derived(self, call: ast.Call, names: list[str], following: list[ast.stmt], scope: Scope) -> None:
+        """After Gym's step, `s2 = bins(observation)` makes the state that the table knows."""
+        for statement in following:
+            if not isinstance(statement, (ast.Assign, ast.AugAssign, ast.Expr)):
+                return
+            name = getattr(statement.targets[0], "id", "") if isinstance(statement, ast.Assign) else ""
+            arguments = [getattr(argument, "id", "") for argument in getattr(statement.value, "args", ())]
+            if STATE.fullmatch(name) and names[0] in arguments:
+                self._pairs[statement], self._logged[call] = (call, [name, *names[1:]]), []
+                self._results[call] = temporary()
+                self._current[call] = scope.current_state(name), temporary()
+                return
+
     def rewritten(self, call: ast.Call) -> ast.expr:
         function, targets = self._functions.get(call, ""), self._targets.get(call, [])
         plain = isinstance(call.func, (ast.Name, ast.Attribute))
         if not plain or not (len(targets) > 1 or STEP.fullmatch(function) or RESET.fullmatch(function)):
             return call
-        site = sites.call_site(self._file, call.lineno, function, targets)
+        site = sites.call_site(self._file, call.lineno, function, targets, call in self._current)
         logged: list[Any] = [None]
         if isinstance(call.func, ast.Attribute):
             logged[0] = named(receiver := temporary())
@@ -97,20 +114,24 @@ class CallRewriter:
                 call.args[index] = kept_in(name, argument)
         if call in self._logged:
             self._logged[call] = logged
-            return call
+            return kept_in(self._results[call], call) if call in self._results else call
         return hook_call("returned", call, call, site, *logged)
 
     def around(self, statement: ast.AST, rewritten: list[ast.stmt]) -> list[ast.stmt]:
         """With what must be logged before and after it."""
-        if (call := self._calls.get(statement)) in self._current:
-            variable, name = self._current[call]
+        if (assigned := self._calls.get(statement)) in self._current:
+            variable, name = self._current[assigned]
             unset = ast.ExceptHandler(named("NameError"), None, [assignment([name], ast.Constant(None))])
             kept = assignment([name], hook_call("plain", statement, named(variable)))
             rewritten = [ast.Try([kept], [unset], [], []), *rewritten]
         if statement in self._pairs and self._logged[(call := self._pairs[statement][0])]:
             names = self._pairs[statement][1]
-            site = sites.call_site(self._file, call.lineno, self._functions[call], names)  # type: ignore[attr-defined]
-            results = ast.Tuple([named(name) for name in names], ast.Load())
+            site = sites.call_site(
+                self._file, call.lineno, self._functions[call], names, call in self._current
+            )
+            results: ast.expr = ast.Tuple([named(name) for name in names], ast.Load())
+            if call in self._results:
+                results = hook_call("with_first", statement, named(self._results[call]), named(names[0]))
             rewritten = [
                 *rewritten,
                 ast.Expr(hook_call("returned", statement, results, site, *self._logged[call])),

@@ -124,6 +124,13 @@ def value_nodes(node: ast.AST) -> Iterator[ast.AST]:
         yield from value_nodes(part)
 
 
+def computed_with(node: ast.AST) -> list[ast.expr]:
+    """Those of its parts that are used up at once, as in `max(Q[s])` and `Q[s].argmax()`."""
+    if isinstance(node, ast.Call) and re.fullmatch(r"(nan|a|arg)?(max|min)|sum|mean", last_name(node)):
+        return [*node.args, *([node.func.value] if isinstance(node.func, ast.Attribute) else [])]
+    return [node.left, node.right] if isinstance(node, ast.BinOp) else []
+
+
 class Scope:
     """A module's or a function's own assignments to names."""
 
@@ -204,6 +211,8 @@ class Store:
         self.other_reads = [node for node in reads if cell_text(node) != own]
         self._reads_itself = isinstance(statement, ast.AugAssign) or len(reads) > len(self.other_reads)
         self._tables = tables
+        # With traces, the cell that is written is not the one whose error is worked out.
+        self.subtracted = self._subtracted() if len(reads) == len(self.other_reads) else None
         self.reward = self._reward()
         self.score = self._score()
 
@@ -251,6 +260,16 @@ class Store:
             )
             for part in value_nodes(node)
         )
+
+    def _subtracted(self) -> ast.AST | None:
+        """The read of Q(s,a) in r + γ × Q(s',a') - Q(s,a)."""
+        for node in self.values:
+            if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Sub) and self._from_table(node.left):
+                feeds = self._scope.assigning(getattr(node.right, "id", ""), self.statement)
+                old = feeds[0].value if len(feeds) == 1 else node.right
+                if self._is_table_read(old):
+                    return old
+        return None
 
     def _is_own(self, node: ast.expr) -> bool:
         """As in (1 - α) × Q[s, a]."""

@@ -10,6 +10,7 @@ from . import environments, hints, tables
 from .channel import CHANNEL, LOG, send
 from .events import CALL, COMPUTED, WRITE, WRITES
 from .labels import PLAIN, is_array, is_number, label_of, number_of, plain
+from .nodes import PREFIX
 from .tables import PLACES, Place, follow
 
 MUTED_CALLS: set[int] = set()
@@ -20,7 +21,7 @@ class StoreSite:
 
     __slots__ = ("learns", "muted", "name", "names_source", "pack")
 
-    def __init__(self, name: str, learns: bool, names_source: bool, numbers: int) -> None:
+    def __init__(self, name: str, learns: bool, names_source: int, numbers: int) -> None:
         self.name = name  # of the table, if the statement may be an update
         self.learns, self.names_source = learns, names_source
         self.muted = False
@@ -35,8 +36,11 @@ def mute(site: int) -> None:
     STORE_SITES[site].muted = True
 
 
-def read(container: Any, key: Any, name: str, source: bool) -> Any:
-    """`container[key]`. With a name, the container may be a table. A source is read by an update's lines."""
+def read(container: Any, key: Any, name: str, source: int) -> Any:
+    """`container[key]`. With a name, the container may be a table.
+
+    `source` is 1 if an update's own lines read it, and -1 if they subtract it as another cell's old value.
+    """
     value = container[key]
     parent = PLACES.get(id(container)) or (name and follow(container, name))
     if parent:
@@ -48,11 +52,27 @@ def read(container: Any, key: Any, name: str, source: bool) -> Any:
             _hold(place, container, value)
         place.reads.append(place.number)
         if source:
-            LOG.sources.append(place.number)
+            LOG.sources.append(source * place.number)
     return value
 
 
-def fetch(method: Any, name: str, source: bool, *arguments: Any) -> Any:
+def glance(container: Any, key: Any, name: str, source: int) -> Any:
+    """`read`, for a value that is only computed with. Not keeping hold of an array's row saves much time."""
+    root = PLACES.get(id(container))
+    if root is None or root.kind != "array":
+        return read(container, key, name, source)
+    value = container[key]
+    try:
+        number = root.children[key].number
+    except (KeyError, TypeError):
+        number = root.child(container, key, value).number
+    root.reads.append(number)
+    if source:
+        LOG.sources.append(source * number)
+    return value
+
+
+def fetch(method: Any, name: str, source: int, *arguments: Any) -> Any:
     """`container.get(...)` or `container.setdefault(...)`."""
     value, container = method(*arguments), getattr(method, "__self__", None)
     if isinstance(container, dict) and (
@@ -63,11 +83,11 @@ def fetch(method: Any, name: str, source: bool, *arguments: Any) -> Any:
             _hold(place, container, value)
         place.reads.append(place.number)
         if source:
-            LOG.sources.append(place.number)
+            LOG.sources.append(source * place.number)
     return value
 
 
-def read_frame(indexer: Any, key: Any, name: str, source: bool) -> Any:
+def read_frame(indexer: Any, key: Any, name: str, source: int) -> Any:
     """`frame.loc[key]` and the like."""
     value = indexer[key]
     if place := _indexed(indexer, key, name, value):
@@ -75,7 +95,7 @@ def read_frame(indexer: Any, key: Any, name: str, source: bool) -> Any:
             place.hold(value)
         place.reads.append(place.number)
         if source:
-            LOG.sources.append(place.number)
+            LOG.sources.append(source * place.number)
     return value
 
 
@@ -241,13 +261,19 @@ def before_whole(array: Any, site: int) -> Any:
         root = PLACES.get(id(array)) or follow(array, STORE_SITES[site].name)
         if root and root.kind == "array":
             LOG.before = site, root, tables.floats_of(array)
+    elif tables.is_frame(array) and (root := PLACES.get(id(array)) or follow(array, STORE_SITES[site].name)):
+        LOG.before = site, root, None
     return array
 
 
 def after_whole(array: Any, site: int, *numbers: Any) -> Any:
     if LOG.before is not None and LOG.before[0] == site:
         (_, root, before), LOG.before = LOG.before, None
-        if is_array(array) and array.shape == before.shape:
+        if before is None and tables.is_frame(array):
+            root.hold(array)
+            about, cells = STORE_SITES[site], tables.cells_of(array, (), tables.MOST_LISTED)
+            send(WRITES, site, root.number, cells, _taken_reads(about, root), _packed(about, numbers))
+        elif before is not None and is_array(array) and array.shape == before.shape:
             if array is not root.held:
                 tables.release_views()
                 root.hold(array)
@@ -287,7 +313,7 @@ def returned(result: Any, site: int, receiver: Any, *arguments: Any) -> Any:
         results = plain(result)
     for argument in arguments:
         if type(argument) not in PLAIN:
-            arguments = plain(arguments)
+            arguments = tuple(map(plain, arguments))
             break
     pending = LOG.events
     environment = environments.NUMBERS.get(id(receiver)) or environments.introduce(receiver)
@@ -297,10 +323,20 @@ def returned(result: Any, site: int, receiver: Any, *arguments: Any) -> Any:
     return result
 
 
+def with_first(results: Any, first: Any) -> Any:
+    return (first, *results[1:]) if isinstance(results, (tuple, list)) else None
+
+
+def own_names(names: Any) -> Any:
+    """What `locals()` returned, without the rewritten code's temporaries."""
+    return {name: value for name, value in names.items() if not name.startswith(PREFIX)}
+
+
 BY_NAME = {
     hook.__name__: hook
     for hook in (
         read,
+        glance,
         fetch,
         read_frame,
         write,
@@ -312,6 +348,8 @@ BY_NAME = {
         before_step,
         returned,
         plain,
+        own_names,
+        with_first,
         environments.transitions,
     )
 }

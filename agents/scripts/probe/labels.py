@@ -7,7 +7,10 @@ import math
 from typing import Any
 
 PLAIN = frozenset({int, float, bool, str, type(None)})
+_CUT, _UNCUT = {"truncated": True}, {"truncated": False}
 LONGEST = 64  # parts of a state that a call returns
+_BY_KIND = {"f": float, "i": int, "u": int, "b": bool}
+_SCALARS: dict[type, type] = {}  # NumPy's, as they are met
 _objects: dict[Any, str] = {}
 
 
@@ -35,12 +38,16 @@ def plain(value: Any) -> Any:
     """None for what is large or is no data. Of a dict, only old Gym's word on the time limit is kept."""
     if type(value) in PLAIN:
         return value
+    if convert := _SCALARS.get(type(value)):
+        return convert(value)
     if isinstance(value, (tuple, list)):
         short = len(value) <= LONGEST
         return tuple([part if type(part) in PLAIN else plain(part) for part in value]) if short else None
     if isinstance(value, dict):
-        return {"truncated": dict.get(value, "TimeLimit.truncated") is True}
+        return _CUT if dict.get(value, "TimeLimit.truncated") is True else _UNCUT
     if is_array(value):
+        if not value.ndim and value.dtype.kind in _BY_KIND and type(value).__name__ != "ndarray":
+            _SCALARS[type(value)] = _BY_KIND[value.dtype.kind]
         return plain(value.tolist()) if value.size <= LONGEST and value.dtype.kind in "fiubU" else None
     if isinstance(value, enum.Enum):
         return int(value) if isinstance(value, int) else value.name

@@ -24,7 +24,9 @@ STEP = re.compile(r"(?i)_?(\w*_)?(step|move|act|transition|feedback|take_?action
 RESET = re.compile(r"(?i)_?(\w*_)?(reset|restart)\w*")
 STATE = re.compile(r"(?i)_*(s[_0-9p]?|s_?(next|new|prime|t.*)|(next|new|n)_?s|.*(state|pos|obs|loc).*)")
 MODEL = re.compile(r"(?i)_*(p|.*transition.*|dynamics|mdp)")
-NOT_A_STEP = re.compile(r"(?i)sample|choice|pop|model|plan|replay|episode|train|evaluat")
+NOT_A_STEP = re.compile(
+    r"(?i)sample|choice|pop|model|plan|replay|episode|train|evaluat|rand|divmod|unravel|where|start"
+)
 
 
 def place_text(file: str, line: int | None) -> str:

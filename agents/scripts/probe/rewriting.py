@@ -89,7 +89,7 @@ class _ScopeRewriter(ast.NodeTransformer):
         self._latest: dict[str, str] = {}  # by variable: the temporary that says which line set it
         self._conditional: dict[ast.AST, list[str]] = {}  # by line: temporaries that it may leave unset
         self._models: set[ast.AST] = set()  # that may be a table of transitions
-        self._sources: set[ast.AST] = set()
+        self._sources: dict[ast.AST, int] = {}  # the reads of updates' lines: -1 for an old value, else 1
         self._sites: dict[ast.AST, tuple[int, list[str]]] = {}
         self._nested = 0  # in comprehensions and lambdas, where `:=` means something else
         self._loops = {
@@ -98,6 +98,7 @@ class _ScopeRewriter(ast.NodeTransformer):
             if isinstance(node, (ast.For, ast.comprehension))
             and len(getattr(node.target, "elts", ())) in (3, 4)
         }
+        self._operands = {part for node in scope.nodes for part in dataflow.computed_with(node)}
         self._rows = set(scope.parameters)  # names that may stand for a table or a row of one
         for statement in scope.statements:
             if last_name(chain(statement.value)[0]) in self._tables | self._rows:
@@ -107,6 +108,7 @@ class _ScopeRewriter(ast.NodeTransformer):
         for returning in scope.returns:
             if (store := Store(scope.as_assignment(returning), scope)).is_target:
                 self._register_return(returning, store)
+        self._in_function = not isinstance(scope.node, ast.Module)
         self._calls = CallRewriter(self._file, scope)
 
     def body(self, scope: Any) -> list[ast.stmt]:
@@ -135,9 +137,9 @@ class _ScopeRewriter(ast.NodeTransformer):
             facts.update(self._reward(store.reward, slots))
         if learns:
             for node in store.other_reads:
-                self._sources.update(_links(node))
+                self._sources.update(dict.fromkeys(_links(node), -1 if node is store.subtracted else 1))
                 names_source |= last_name(chain(node)[0]) in self._tables
-        facts["names_source"] = names_source
+        facts.update(names_source=names_source, subtracts=learns and store.subtracted is not None)
         site = sites.store_site(facts)
         direct = (
             known and chain(target_of(statement))[0] is store.table and len(_links(target_of(statement))) < 2
@@ -204,10 +206,7 @@ class _ScopeRewriter(ast.NodeTransformer):
             return {"fixed_reward": float(value)} if isinstance(value, (int, float)) else {}
         name = reward if isinstance(reward, str) else self._kept[reward]
         slots.extend([name] * (name not in slots))
-        return {
-            "reward": slots.index(name),
-            "reward_text": reward if isinstance(reward, str) else ast.unparse(reward),
-        }
+        return {"reward": slots.index(name)}
 
     def visit(self, node: Any) -> Any:
         if isinstance(node, (*dataflow.FUNCTIONS, ast.ClassDef)) or type(node).__name__ == "TypeAlias":
@@ -247,15 +246,17 @@ class _ScopeRewriter(ast.NodeTransformer):
             and last_name(container) not in self._tables
         ):
             self._models.add(container)
-        name, source = self._table_name(node), node in self._sources
+        name, source = self._table_name(node), self._sources.get(node, 0)
         followed = self._is_followed(container, keys, source)
-        hook = "read_frame" if is_indexer(node.value) else "read"
+        hook = "read_frame" if is_indexer(node.value) else "glance" if node in self._operands else "read"
         self.generic_visit(node)
         return hook_call(hook, node, node.value, node.slice, name, source) if followed else node
 
-    def _is_followed(self, container: ast.AST, keys: list[ast.AST], source: bool) -> bool:
+    def _is_followed(self, container: ast.AST, keys: list[ast.AST], source: int) -> bool:
         name = last_name(container)
-        return source or name in self._tables or (name in self._rows and not dataflow.is_constant(keys[0]))
+        return (
+            bool(source) or name in self._tables or (name in self._rows and not dataflow.is_constant(keys[0]))
+        )
 
     def _table_name(self, node: ast.AST) -> str:
         container = chain(node)[0]
@@ -264,11 +265,13 @@ class _ScopeRewriter(ast.NodeTransformer):
 
     def visit_Call(self, node: ast.Call) -> ast.AST:
         if is_getter(node):
-            name, source = self._table_name(node), node in self._sources
+            name, source = self._table_name(node), self._sources.get(node, 0)
             followed = self._is_followed(*chain(node), source)
             self.generic_visit(node)
             return hook_call("fetch", node, node.func, name, source, *node.args) if followed else node
         self.generic_visit(node)
+        if self._in_function and getattr(node.func, "id", "") in ("locals", "vars") and not node.args:
+            return hook_call("own_names", node, node)
         return node if self._nested else self._calls.rewritten(node)
 
     def visit_Expr(self, node: ast.Expr) -> Any:

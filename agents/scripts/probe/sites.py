@@ -18,9 +18,15 @@ def store_site(facts: dict[str, Any]) -> int:
     return site
 
 
-def call_site(file: str, line: int, function: str, targets: list[str]) -> int:
+def call_site(file: str, line: int, function: str, targets: list[str], with_state: bool = False) -> int:
     site = next(_numbers)
-    _calls[site] = {"file": file, "line": line, "function": function, "targets": targets}
+    _calls[site] = {
+        "file": file,
+        "line": line,
+        "function": function,
+        "targets": targets,
+        "with_state": with_state,
+    }
     share(events.CALL_SITE, site, _calls[site])
     return site
 

@@ -159,21 +159,20 @@ class Verdict:
         s, fit = self._samples, self.fit
         nothing = np.zeros(len(s))
         either = s.last & ~s.ends_known & (self._onward | self._fitter.gives(fit, nothing))
-        outright = s.terminated & s.wrote & ~self.explained & ((s.new == s.reward) | (s.new == 0))
-        self.sets_last = bool((outright & ~either).any())
+        outright = (s.terminated | (s.last & ~s.ends_known)) & s.wrote & ~self.explained & ~either
+        if np.count_nonzero(outright) < 5 or len(np.unique(s.new[outright])) > 2:  # else it is a constant
+            outright &= (s.new == s.reward) | (s.new == 0)
+        self.sets_last = bool(outright.any())
         self.explained |= either | outright
         odd = s.sure & ~self.explained & ~self._fitter.ordinary & (s.ends_known | ~s.wrote)
         skipped, right = odd & ~s.changed & ~s.wrote, fit.source if not fit.source.kind else self._due_source
         due = self._due if fit.source.kind else self._made
         past_the_end = odd & s.terminated & self._onward & s.changed & across(np.logical_or, s.next_row != 0)
         cut_short = odd & ~s.terminated & self._fitter.gives(fit, nothing)
-        ended = s.terminated | s.truncated
-        if (skipped & ended & ~cut_short).any() and not (
-            s.changed & (s.terminated if s.terminated.any() else ended)
-        ).any():
+        if (skipped & s.terminated).any() and not (s.wrote & s.terminated).any():
             message = "The last step of an episode is not learnt from, and so neither is its reward."
             self.explained |= skipped
-            yield self._finding("skips-last-update", message, skipped, None, right, due)
+            yield self._finding("skips-last-update", message, skipped & s.terminated, None, right, due)
         else:
             # An update that is merely left out at a time limit teaches nothing false.
             self.explained |= cut_short | (skipped & ~s.terminated)

@@ -17,10 +17,29 @@ EXAMPLES = Path(__file__).parents[4] / "examples"
 SCRIPTS = OWN | RIGHT | WRONG | UNKNOWN
 
 
+DIGEST = """
+import hashlib
+def digest(value):
+    if isinstance(value, dict):
+        return [(digest(key), digest(inner)) for key, inner in value.items()]
+    if isinstance(value, (list, tuple)):
+        return list(map(digest, value))
+    if hasattr(value, "tobytes") or hasattr(value, "to_numpy"):
+        return value.__array__().tobytes()
+    return value if isinstance(value, (int, float, str)) else None
+held = {name: digest(value) for name, value in globals().copy().items() if name[0] != "_" and name != "info"}
+print(hashlib.sha256(repr((sorted(held.items()), random.getstate())).encode()).hexdigest())
+"""
+
+
+@pytest.mark.filterwarnings("ignore:overflow", "ignore:invalid value")
 @pytest.mark.parametrize("name", SCRIPTS)
-def test_gallery(tmp_path, name):
-    script = SCRIPTS[name]
-    report, ending, _ = checked(tmp_path, script.source())
+def test_gallery_gets_its_verdict_and_computes_the_same_bits_as_alone(tmp_path, capsys, name):
+    script, printed = SCRIPTS[name], []
+    source = script.source() + DIGEST
+    report, ending, _ = checked(tmp_path, source, output=printed.append)
+    exec(source, {"__name__": "__main__"})
+    assert "".join(printed).splitlines()[-1] == capsys.readouterr().out.strip()
     assert ending.how == "finished", ending.traceback
     assert (kinds(report) or [report.verdict]) == [script.verdict]
     assert report.learning[: len(script.learning)] == script.learning
