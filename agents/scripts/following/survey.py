@@ -120,7 +120,7 @@ def _writes(known: Definitions, window: list[Event], sites: set[int]) -> dict[Up
                 before, count = episode[-1] if episode else None, call.number + 1 if call else 0
                 call = SeenCall(arguments, before, site.observation(results), episode, site.with_state, count)
                 since = set()
-                episode.append(call.after)
+                episode += [arguments[0], call.after] if site.with_state else [call.after]
         elif event[0] == OBSERVED:
             for seen in writes.values():
                 seen[-1] = seen[-1]._replace(

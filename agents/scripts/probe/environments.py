@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import sys
 from collections import deque
 from collections.abc import Iterator
 from typing import Any
@@ -11,6 +12,7 @@ from . import events
 from .channel import send, share
 from .labels import is_array, is_number, label_of, number_of, plain
 
+MOST_HELD = 16  # objects, which are kept so that their ids stay their own
 MOST_OUTCOMES = 200_000
 MOST_MODELS = 50  # a script that makes an environment for each episode would else spend its time here
 
@@ -24,8 +26,12 @@ _sent: deque[Any] = deque(maxlen=8)
 def introduce(receiver: Any) -> int:
     number = NUMBERS[id(receiver)] = next(_numbers)
     _held.append(receiver)
-    if len(_held) > 16:
-        NUMBERS.pop(id(_held.popleft()), None)
+    if len(_held) > MOST_HELD:  # one that the script still has goes round again
+        oldest = _held.popleft()
+        if sys.getrefcount(oldest) > 2 and len(_held) < 8 * MOST_HELD:
+            _held.append(oldest)
+        else:
+            NUMBERS.pop(id(oldest), None)
     inner, limit = receiver, None
     for _ in range(32):
         attributes = getattr(inner, "__dict__", {})
