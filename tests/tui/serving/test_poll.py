@@ -23,7 +23,8 @@ def test_the_room_answers_once_each_and_sees_nothing_until_the_reveal(tmp_path):
         copier.press("o")
         copier.until("your copy ")
         presenter.press("Q")
-        late = lecture.join()
+        right.until("Your answer:")
+        late = lecture.join(size=(80, 24))  # to a picture that is already drawn
         viewers = right, wrong, silent, copier, late
         for viewer in viewers:
             viewer.until(r"(?s)What is the new Q.*Your answer:")

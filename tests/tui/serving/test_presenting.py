@@ -119,8 +119,10 @@ def test_viewers_see_the_editor_and_the_comparison_but_no_dialog(lecture, presen
     viewer.until("─ Control")
     presenter.press("X")
     viewer.until("Many seeds")
-    presenter.press("down")
-    viewer.until("▶Sarsa")
+    presenter.press("down", "r")
+    presenter.until("Of each variant")
+    presenter.press("ctrl+u", "3", "enter")
+    viewer.until(r"(?s)6 of 6 runs.*▶Sarsa +-\d")
     presenter.press("escape")
     viewer.until("─ Control")
     assert lecture.log == ""

@@ -26,7 +26,9 @@ _TICK = 0.04  # seconds
 _FRAME_RATES = 30, 12  # for those who follow: the best, and the least that is aimed at
 _FOLLOWERS_SHARE, _DETACHED_SHARE = 0.4, 0.25  # of a core
 _SENDING = 0.0003  # seconds that one frame to one viewer costs, here and in the SSH server
-_REST_AFTER_A_KEY = 4  # times as long as its drawing took, so that a held key starves nobody
+_REST_AFTER_A_KEY = (
+    4  # times as long as its drawing took, so that a held key or a dragged window starves nobody
+)
 _NICENESS = 2  # after the server and the presenter, and before the copies
 
 
@@ -56,8 +58,8 @@ class Audience:
         if len(self._answers) < self.offer.limits.guests:  # someone could join and answer again and again
             self._answers = tuple(sorted((*self._answers, answer)))
 
-    def hurry(self, picture: Picture) -> None:
-        picture.stale = picture.hurried = True
+    def hurry(self, picture: Picture, at: float) -> None:
+        picture.stale, picture.hurry_at = True, min(at, picture.hurry_at or at)
         self._work.set()
 
     async def serve(self, control: socket.socket) -> None:
@@ -82,8 +84,9 @@ class Audience:
     def _changed(self) -> None:
         if (poll := self.feed.poll) and poll.number != self._poll:
             self._poll, self._answers = poll.number, ()
+        for picture in (*self._shared.values(), *(viewer.picture for viewer in self.viewers)):
+            picture.stale = True
         for viewer in [*self.viewers]:
-            viewer.picture.stale = True
             with viewer.guarded():
                 viewer.heed_poll()
         self._work.set()
@@ -114,10 +117,13 @@ class Audience:
             self._work.clear()
             due = self._due_times()
             ready = [picture for picture, at in due.items() if at <= monotonic()]
-            if picture := min(ready, key=lambda each: (not each.hurried, due[each]), default=None):
+            if picture := min(ready, key=lambda each: (each.hurry_at is None, due[each]), default=None):
                 picture.view_state.animator.slow_link = self.crowded
-                picture.draw()
+                hurried, took = picture.hurry_at is not None, picture.draw()
                 for viewer in [each for each in self.viewers if each.picture is picture]:
+                    viewer.may_hurry_at = (
+                        monotonic() + _REST_AFTER_A_KEY * took if hurried else viewer.may_hurry_at
+                    )
                     with viewer.guarded():
                         viewer.refresh()
                 await asyncio.sleep(0)
@@ -138,7 +144,7 @@ class Audience:
         self.crowded = gap > SMOOTH_FRAME
         gaps = {True: gap, False: max(gap, detached / _DETACHED_SHARE)}
         return {
-            each: each.drawn_at + (_REST_AFTER_A_KEY * each.seconds if each.hurried else gaps[each.follows])
+            each: each.drawn_at + gaps[each.follows] if each.hurry_at is None else each.hurry_at
             for each in pictures
             if each.stale
         }

@@ -50,7 +50,8 @@ class Picture:
         self.urgent_rows: set[int] = set()
         self.spare_row = 0  # where a viewer's own words hide no message of the presenter's
         self.interest = Interest()
-        self.stale, self.hurried = True, False
+        self.stale = True
+        self.hurry_at: float | None = None  # when it may go before the others, for a key
         self.drawn_at = self.seconds = 0.0  # the latter is what a drawing costs
         self._has_failed = False
 
@@ -62,10 +63,11 @@ class Picture:
         insight = self._feed.insight_for(None if self.follows else self.interest)
         return DrawContext(self._feed.scene, insight, self.view_state)
 
-    def draw(self) -> None:
+    def draw(self) -> float:
+        """Returns the CPU time that it took."""
         began, self.drawn_at = process_time(), monotonic()
         self.canvas, self.spare_row = self.display.canvas(), self.display.size[1] - 1
-        self.stale = self.hurried = False
+        self.stale, self.hurry_at = False, None
         try:
             self._draw(self.canvas)
         except Exception:  # one size or view must not end the show for everyone
@@ -77,7 +79,9 @@ class Picture:
             self._converter.of(self.canvas, self.display.dark),
             headlines(self.canvas),
         )
-        self.seconds += (process_time() - began - self.seconds) / 8
+        took = process_time() - began
+        self.seconds += (took - self.seconds) / 8
+        return took
 
     def _draw(self, canvas: Canvas) -> None:
         context, hints = self.context, hints_of(follows=self.follows)

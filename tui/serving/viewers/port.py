@@ -47,6 +47,10 @@ class Port:
     def busy(self) -> bool:
         return bool(self._queued)
 
+    @property
+    def backlog(self) -> int:
+        return len(self._queued)
+
     def send(self, data: bytes) -> None:
         self.unanswered += data.count(QUESTION)
         was_busy = self.busy

@@ -42,8 +42,17 @@ if TYPE_CHECKING:
 _TAKE_OVER = b"\x1b[?1049h\x1b[?25l\x1b[?7l\x1b[?1000h\x1b[?1006h"
 _KEYS_A_SECOND, _KEYS_AT_ONCE = 60, 120  # more are dropped: all viewers share one thread
 _NOTE_SECONDS = 4
+_MOST_BACKLOG = 2_000_000  # bytes
 _WAIT_FOR_ANSWERS = 2  # seconds on the way out; left unread, they would be typed at the shell's prompt
 _REFUSAL = f"The presenter steers this run. Press {COPY_KEY} for a copy of your own."
+_COPY_ENDINGS = {
+    VisitEnd.REJOINED: "",
+    VisitEnd.NO_COPY: "This run cannot be copied.",
+    VisitEnd.CRASH: "Something went wrong, and your copy has ended.",
+    VisitEnd.MEMORY: "Your copy needed more than a guest's {megabytes} MB.",
+    VisitEnd.IDLE: "No key was pressed for {idle_minutes:g} minutes, so your copy has ended.",
+    VisitEnd.NO_ROOM: "The host's computer has no room for another copy.",
+}
 
 
 class Viewer:
@@ -69,6 +78,7 @@ class Viewer:
         self._events: asyncio.Queue[Message] = asyncio.Queue()
         self._note, self._note_until, self._in_help = "", 0.0, False
         self._leave_at: float | None = None
+        self.may_hurry_at = 0.0
         self.copy: OwnCopy | None = None
         self._awaits_copy = False
         self._ballot: Ballot | None = None
@@ -114,9 +124,12 @@ class Viewer:
     def _show_picture(self, picture: Picture) -> None:
         self.picture = picture
         if picture.stale:
-            self._audience.hurry(picture)
+            self._hurry()
         else:
             self.refresh()
+
+    def _hurry(self) -> None:
+        self._audience.hurry(self.picture, self.may_hurry_at)
 
     def refresh(self) -> None:
         """Send the picture, with this viewer's own rows over it, as soon as their link has room."""
@@ -145,7 +158,7 @@ class Viewer:
             return
         self._ballot, self._in_help = poll and Ballot(poll.number), False
         self.picture = self._audience.picture_for(self.picture.display)
-        self.picture.stale = True
+        self._hurry()
         if self.copy and poll:
             self.copy.hide()
             self._take_screen(_TAKE_OVER)
@@ -168,6 +181,9 @@ class Viewer:
         if self._leave_at is not None:
             if now >= self._leave_at or not (self._port.busy or self._port.unanswered):
                 self.end(VisitEnd.QUIT)
+            return
+        if self._port.backlog > _MOST_BACKLOG:  # of margins, for one who resizes without reading
+            self.end(VisitEnd.FLOOD)
             return
         before, self.size = self.size, self._port.size
         if self.copy and self.size != before:
@@ -254,12 +270,10 @@ class Viewer:
                 await result
         except InputError as error:
             self._say(str(error))
-        if (
-            name in LOOKING and shared_view(self.view_state) == view
-        ):  # it changed nothing, so they still follow
+        if name in LOOKING and shared_view(self.view_state) != view:
+            self._hurry()
+        elif name in LOOKING:  # it changed nothing, so one who followed still does
             self.picture = shared
-        elif name in LOOKING:
-            self._audience.hurry(self.picture)
 
     # What commands use
 
@@ -304,11 +318,8 @@ class Viewer:
             self._port.unanswered = 0
             self.picture = self._audience.picture_for(self.picture.display)
             self._take_screen(RESTORE + _TAKE_OVER)
-            self._say(
-                _COPY_ENDINGS.get(ending, "Your copy has ended.").format_map(
-                    vars(self._audience.offer.limits)
-                )
-            )
+            why = _COPY_ENDINGS.get(ending, "Your copy has ended.")
+            self._say(why.format_map(vars(self._audience.offer.limits)))
 
     def quit(self) -> None:
         self._pacer.stop()
@@ -327,13 +338,3 @@ class Viewer:
             asyncio.get_running_loop().remove_reader(self._line)
             self._port.close()
             end_visit(self._line, ending)
-
-
-_COPY_ENDINGS = {
-    VisitEnd.REJOINED: "",
-    VisitEnd.NO_COPY: "This run cannot be copied.",
-    VisitEnd.CRASH: "Something went wrong, and your copy has ended.",
-    VisitEnd.MEMORY: "Your copy needed more than a guest's {megabytes} MB.",
-    VisitEnd.IDLE: "No key was pressed for {idle_minutes:g} minutes, so your copy has ended.",
-    VisitEnd.NO_ROOM: "The host's computer has no room for another copy.",
-}
