@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from os import PathLike
 from typing import Any
 
-from qtui.agents.algorithms import RULES
+from qtui.agents.algorithms import RULES, USER_RULES
 
 _FILE = re.compile(r"(.+\.py)(@[0-9a-f]{8})?", re.IGNORECASE)
 
@@ -24,6 +24,8 @@ def with_rules_loaded(
             return list(map(loaded, given))
         if isinstance(given, str) and "," in given and ".py" in given.lower():
             return ",".join(map(loaded, given.split(",")))
+        if isinstance(given, str) and given in USER_RULES:  # a run's own setting: its file may be anywhere
+            return given
         if isinstance(given, str | PathLike) and (file := _FILE.fullmatch(str(given).strip())):
             given = file[1]
         elif not callable(given):

@@ -227,6 +227,13 @@ def test_side_by_side_and_over_many_seeds():
     assert returns[:30] == returns[30:]
 
 
+def test_a_runs_own_algorithm_starts_another_from_any_folder(tmp_path, monkeypatch):
+    first = start("corridor", algorithm=PLAIN)
+    monkeypatch.chdir(tmp_path)
+    Path(PLAIN.name).write_text("raise SystemExit('another file of the same name')")
+    assert start("corridor", algorithm=first.settings.algorithm).settings == first.settings
+
+
 def test_settings_never_load_a_file(written, tmp_path):
     rule = written(f"open({str(tmp_path / 'ran')!r}, 'w')")
     for name in (str(rule), f"{rule.name}@0123abcd"):
