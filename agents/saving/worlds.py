@@ -83,6 +83,7 @@ def unpack_world(saved: SavedWorld, folder: str, archive: Archive, notes: tuple[
     acts = archive.array(f"{folder}/acts", np.bool_, (None,)).view(np.uint8) > 0
     shape = states, width = len(acts), len(saved.actions)
     require(0 < states * width <= MAX_OUTCOMES and width <= np.iinfo(np.int16).max, "the world's size")
+    require(saved.time_limit > 0, "the time limit")
     require(len(saved.state_names) in (0, states), "the list of states")
     for state, actions in [(0, saved.actions), *saved.own_actions]:
         named = all(action.name and within(action.move or (), -1, 1) for action in actions)

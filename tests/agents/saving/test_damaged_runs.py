@@ -144,6 +144,14 @@ def test_an_index_out_of_range_is_named(path, name, field, value, part):
         open_run(path)
 
 
+def test_a_world_with_no_time_at_all(path):
+    header, arrays = parts_of(saved(path))
+    header["worlds"][0]["time_limit"] = 0
+    write(path, header, arrays)
+    with pytest.raises(InputError, match="the time limit is not valid"):
+        open_run(path)
+
+
 def test_more_episodes_than_the_curve_holds(path):
     save_run(train("maximization-bias", episodes=600), path)
     header, arrays = parts_of(path.read_bytes())
