@@ -6,5 +6,9 @@ from collections.abc import Callable
 Progress = Callable[[], object]
 
 
+class Cancelled(Exception):
+    """Raised from a `Progress` to end its job."""
+
+
 def carry_on() -> None:
     """The `Progress` that never cancels."""

@@ -28,6 +28,8 @@ _REASONS = {
 
 
 class Explanation(NamedTuple):
+    """One update as lines of text, with what happened in the world and the cells to mark."""
+
     lines: tuple[Line, ...]  # a phase each, up to UPDATE; those after it belong to that phase
     event: Event
     moved: int  # the action that really happened

@@ -20,7 +20,7 @@ from qtui.agents.loop.backup import Values
 from qtui.agents.loop.records import WRITE, Table
 from qtui.agents.user_rules import calls
 from qtui.agents.user_rules.calls import ARGUMENTS, WRITER, Call
-from qtui.agents.user_rules.functions import Place, UserCode, rebuilt, start_of
+from qtui.agents.user_rules.functions import CodeLocation, UserCode, rebuilt, start_of
 from qtui.agents.user_rules.rng import Rng
 from qtui.agents.user_rules.unset import unset_read
 
@@ -163,10 +163,10 @@ def _compile(kind: str, function: FunctionType, tables: Sequence[str], *, writes
     return call
 
 
-def _place_in(message: str, code: UserCode, function: FunctionType) -> Place:
+def _place_in(message: str, code: UserCode, function: FunctionType) -> CodeLocation:
     """The first line of the user's that Numba's message names, which is the innermost."""
     files = {Path(each.__code__.co_filename).name: each.__code__.co_filename for each in code.functions}
     for file, line in re.findall(r'(?:File "|Raised from )(.+?)(?:", line | \()(\d+)', message):
         if Path(file).name in files:
-            return Place(files[Path(file).name], int(line))
+            return CodeLocation(files[Path(file).name], int(line))
     return start_of(function)

@@ -12,7 +12,7 @@ from qtui.agents.explain.lines import ROOM, Line, Role, UpdateContext, change_li
 from qtui.agents.explain.source import source_line, written
 from qtui.agents.notation import counted
 from qtui.agents.user_rules.calls import NoSuchAction, NotFinite
-from qtui.agents.user_rules.functions import Place, is_users
+from qtui.agents.user_rules.functions import CodeLocation, is_users
 from qtui.agents.user_rules.tracing import Executed, Trace
 from qtui.envs.adapters.plain import plain_text
 
@@ -59,10 +59,10 @@ def _writes_q(each: Executed, context: UpdateContext, tables: Sequence[str]) -> 
     return statement.name == "Q" or math.isclose(each.result, context.backup.new)
 
 
-def place_of(error: BaseException) -> Place | None:
+def place_of(error: BaseException) -> CodeLocation | None:
     """The innermost line of the user's in a traceback."""
     frames = [frame for frame in traceback.extract_tb(error.__traceback__) if is_users(frame.filename)]
-    return Place(frames[-1].filename, frames[-1].lineno or 0) if frames else None
+    return CodeLocation(frames[-1].filename, frames[-1].lineno or 0) if frames else None
 
 
 def described(error: BaseException) -> str:
@@ -72,7 +72,7 @@ def described(error: BaseException) -> str:
     return f"{type(error).__name__}: {text}" if text else type(error).__name__
 
 
-def fault_in(error: BaseException, trace: Trace, start: Place) -> tuple[Place, str]:
+def fault_in(error: BaseException, trace: Trace, start: CodeLocation) -> tuple[CodeLocation, str]:
     """Where a traced call went wrong, and how. `start` is where its function begins."""
     if isinstance(error, NoSuchAction):
         what = "which is not the number of one of this state's actions"

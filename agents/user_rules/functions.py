@@ -25,7 +25,7 @@ _LIBRARY_FOLDERS = {"site-packages", "dist-packages"}
 _CONSTANT = int, float, complex, str, bytes, range, frozenset, type, ModuleType, type(None)
 
 
-class Place(NamedTuple):
+class CodeLocation(NamedTuple):
     """A line of a user's code."""
 
     file: str
@@ -41,8 +41,8 @@ def is_users(file: str | None) -> bool:
     )
 
 
-def start_of(function: FunctionType) -> Place:
-    return Place(function.__code__.co_filename, function.__code__.co_firstlineno)
+def start_of(function: FunctionType) -> CodeLocation:
+    return CodeLocation(function.__code__.co_filename, function.__code__.co_firstlineno)
 
 
 def _instructions(code: CodeType) -> Iterator[dis.Instruction]:
@@ -58,7 +58,7 @@ class UserCode:
     def __init__(self, entries: Mapping[str, Any]) -> None:
         self.functions: list[FunctionType] = []  # the entries and their helpers
         self.variables: list[Variable] = []
-        self.draws_at: Place | None = None  # where it uses the process's own random numbers
+        self.draws_at: CodeLocation | None = None  # where it uses the process's own random numbers
         self._copies: dict[int, Any] = {}
         self._hash = hashlib.sha256()
         self.entries: dict[str, FunctionType] = {name: self._copied(each) for name, each in entries.items()}
@@ -113,7 +113,7 @@ class UserCode:
             elif step.opname in ("LOAD_ATTR", "LOAD_METHOD") and isinstance(before, ModuleType):
                 value = getattr(before, name, None)
             if not self.draws_at and _is_global_generator(value):
-                self.draws_at = Place(code.co_filename, getattr(step.positions, "lineno", 0))
+                self.draws_at = CodeLocation(code.co_filename, getattr(step.positions, "lineno", 0))
         return function
 
     def _note(self, holder: object, name: str, *, always: bool = False) -> None:

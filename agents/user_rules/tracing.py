@@ -6,7 +6,7 @@ from types import FunctionType
 from typing import Any, NamedTuple
 
 from qtui.agents.explain.source import Leaf
-from qtui.agents.user_rules.functions import Place, UserCode, rebuilt
+from qtui.agents.user_rules.functions import CodeLocation, UserCode, rebuilt
 
 TRACE = "_trace"  # the extra argument of a traced function
 _MOST_STATEMENTS = 100_000  # that are noted; a loop may run any number
@@ -15,7 +15,7 @@ _MOST_STATEMENTS = 100_000  # that are noted; a loop may run any number
 class Statement(NamedTuple):
     """A simple statement in a user's function."""
 
-    place: Place
+    place: CodeLocation
     source: str
     name: str  # of the variable or table that it assigns to, if any
     indexed: bool  # whether it assigns to an item
@@ -133,5 +133,7 @@ class _Tracer(ast.NodeTransformer):
             root = root.value
         name = root.id if isinstance(root, ast.Name) else ""
         source = ast.get_source_segment(self._source, node) or ast.unparse(node)
-        self._statements.append(Statement(Place(self._file, node.lineno), source, name, root is not assigned))
+        self._statements.append(
+            Statement(CodeLocation(self._file, node.lineno), source, name, root is not assigned)
+        )
         return len(self._statements) - 1

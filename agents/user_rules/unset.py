@@ -4,12 +4,12 @@ import dis
 import sys
 from types import FunctionType
 
-from qtui.agents.user_rules.functions import Place
+from qtui.agents.user_rules.functions import CodeLocation
 
 _NO_NEXT = "JUMP_FORWARD", "JUMP_BACKWARD", "RETURN_VALUE", "RAISE_VARARGS", "RERAISE"
 
 
-def unset_read(function: FunctionType) -> Place | None:
+def unset_read(function: FunctionType) -> CodeLocation | None:
     """The first line that reads a local variable which some path to it has not set."""
     code = function.__code__
     steps = list(dis.get_instructions(code))
@@ -22,7 +22,7 @@ def unset_read(function: FunctionType) -> Place | None:
             for at in sorted(is_set)
             if steps[at].opname == "LOAD_FAST" and steps[at].argval not in is_set[at]
         ]
-    return Place(code.co_filename, getattr(reads[0].positions, "lineno", 0)) if reads else None
+    return CodeLocation(code.co_filename, getattr(reads[0].positions, "lineno", 0)) if reads else None
 
 
 def _set_before(steps: list[dis.Instruction], arguments: frozenset[str]) -> dict[int, frozenset[str]]:

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 
 from qtui.agents.settings import parse_count
 from qtui.envs.errors import InputError
-from qtui.tui.debugger.debugger import Debugger, can_be_tested
+from qtui.tui.debugger.debugger import Debugger
+from qtui.tui.debugger.playback import can_be_tested
 from qtui.tui.debugger.scene import TIME_LAPSE, Activity
 from qtui.tui.debugger.source import Order
 from qtui.tui.screens.command import Group, Power

@@ -15,12 +15,12 @@ from qtui.agents.exact.policies import policy_value, value_in_time
 from qtui.agents.exact.solver import Solution, solve
 from qtui.agents.fixed_policy import finite_values
 from qtui.agents.loop.records import NO_RECORDS
+from qtui.agents.progress import Cancelled
 from qtui.agents.settings import Settings
 from qtui.agents.timeline.frame import Frame
 from qtui.agents.timeline.timeline import Cell, Timeline
 from qtui.envs.errors import InputError
 from qtui.envs.world import Floats, World
-from qtui.tui.debugger.debugger import Cancelled
 from qtui.tui.debugger.insight import Insight, Interest, TargetValues, TimeSeries, ValueHistory
 
 _SAMPLES = 100

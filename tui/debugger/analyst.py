@@ -6,9 +6,9 @@ from concurrent.futures import CancelledError, Future
 from contextlib import suppress
 from time import perf_counter
 
+from qtui.agents.progress import Cancelled
 from qtui.agents.timeline.timeline import Timeline
 from qtui.envs.errors import InputError
-from qtui.tui.debugger.debugger import Cancelled
 from qtui.tui.debugger.insight import Insight, Interest
 from qtui.tui.debugger.scene import Scene
 

@@ -9,10 +9,12 @@ from dataclasses import replace
 from time import perf_counter, sleep, thread_time
 from typing import Any
 
+from qtui.agents.progress import Cancelled
 from qtui.envs.errors import InputError
 from qtui.tui.debugger.analyst import Analyst
-from qtui.tui.debugger.debugger import Cancelled, Debugger, Result
+from qtui.tui.debugger.debugger import Debugger
 from qtui.tui.debugger.insight import Insight, Interest
+from qtui.tui.debugger.playback import Result
 from qtui.tui.debugger.scene import USUAL_SPEED, Activity, Notice
 from qtui.tui.debugger.source import Order
 

@@ -4,8 +4,9 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from typing import Any, Protocol
 
-from qtui.tui.debugger.debugger import Debugger, Result
+from qtui.tui.debugger.debugger import Debugger
 from qtui.tui.debugger.insight import Insight, Interest
+from qtui.tui.debugger.playback import Result
 from qtui.tui.debugger.scene import Scene
 
 Order = Callable[[Debugger], Any]

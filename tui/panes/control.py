@@ -7,7 +7,7 @@ from qtui.agents.notation import counted
 from qtui.agents.run.rates import rates_in
 from qtui.agents.settings import LEVEL_OF
 from qtui.agents.used_settings import is_used
-from qtui.tui.debugger.debugger import can_be_tested
+from qtui.tui.debugger.playback import can_be_tested
 from qtui.tui.debugger.scene import FULL_SPEED, Scene
 from qtui.tui.drawing.canvas import Canvas
 from qtui.tui.drawing.numbers import short

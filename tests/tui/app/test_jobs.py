@@ -64,7 +64,7 @@ async def test_escape_also_cancels_the_jobs_that_were_typed_ahead():
 
 
 async def test_a_slow_test_of_the_policy_can_be_cancelled(endless):
-    endless("qtui.tui.debugger.debugger.try_greedy")
+    endless("qtui.tui.debugger.playback.try_greedy")
     async with driving("corridor") as app:
         await app.send("t")
         await app.until("Testing. Esc cancels")

@@ -7,8 +7,8 @@ from concurrent.futures import CancelledError
 from contextlib import suppress
 from time import thread_time
 
+from qtui.agents.progress import Cancelled
 from qtui.envs.errors import InputError
-from qtui.tui.debugger.debugger import Cancelled
 from qtui.tui.debugger.insight import Insight, Interest
 from qtui.tui.debugger.player import Player
 from qtui.tui.debugger.scene import Scene
