@@ -3,7 +3,7 @@
 import copy
 from collections.abc import Hashable
 from dataclasses import replace
-from time import perf_counter
+from time import perf_counter, sleep
 from typing import Any, Self
 
 import numpy as np
@@ -32,6 +32,8 @@ _RECORDS = 16_384  # in a slice
 _NEARLY = 1024  # steps before a journey's end at which to leave a snapshot
 _FEW_SWEEPS = 20
 _COMPILING_PAYS = 0.7  # seconds of interpreting: what Numba takes to load
+_WAITING_PAYS = 3.0  # and what it takes to compile
+_COMPILERS_TURN = 0.04  # seconds between slices
 
 
 class Run(EditableTimeline):
@@ -170,8 +172,11 @@ class Run(EditableTimeline):
     def take_slice(self, stop_step: int, stop_episodes: int, watched: Cell | None) -> Records:
         learner, start = self._learner, self.step
         size = self._slicer.size_for((learner.kind_of_loop, self.settings))
-        if self._steps_to(stop_step, stop_episodes) > self._slicer.rate * _COMPILING_PAYS:
+        seconds_left = self._steps_to(stop_step, stop_episodes) / self._slicer.rate
+        if seconds_left > _COMPILING_PAYS:
             self.warm_up()
+        if seconds_left > _WAITING_PAYS and self.compiling:
+            sleep(_COMPILERS_TURN)  # interpreting holds the GIL, which the compiler's thread needs
         if watched:
             if not len(self._records):
                 self._records = np.zeros(_RECORDS, RECORD)
