@@ -66,7 +66,7 @@ def short(steps_a_second: float) -> str:
     return f"{steps_a_second / 1e6:.3g}M" if steps_a_second >= 1e6 else f"{steps_a_second / 1e3:.0f}k"
 
 
-def against_peers(world: str, world_id: str, over_numpy: int, over_jax: int) -> Iterator[Row]:
+def against_peers(world: str, world_id: str, over_numpy: int, over_jax: float) -> Iterator[Row]:
     from jax_peer import jax_learner
 
     ours, theirs = side_by_side(
@@ -118,8 +118,8 @@ def planning(algorithm: str) -> Iterator[Row]:
 def measure() -> list[Row]:
     with one_core():
         rows = [
-            *against_peers("cliffwalking", "CliffWalking-v1", 400, 4),
-            *against_peers("frozenlake", "FrozenLake-v1", 300, 3),
+            *against_peers("cliffwalking", "CliffWalking-v1", 400, 5.5),
+            *against_peers("frozenlake", "FrozenLake-v1", 300, 4.5),
             own_rule_against_numpy(),
         ]
         for name, rule in list(RULES.items())[1:]:

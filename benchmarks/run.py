@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 BENCHMARKS = (
+    "features",
     "learning",
     "live",
     "history",
