@@ -20,13 +20,15 @@ def moved_towards(old: Value, target: Value, alpha: Value | float) -> Value:
     return old + alpha * (target - old)
 
 
-class _Writer(NamedTuple):
+class _ValuesFields(NamedTuple):
+    """The fields of `Values`."""
+
     table: Table
     step: int
     detail: int
 
 
-_Untyped: Any = _Writer  # a type checker would take `Q[s]` for one of the tuple's own items
+_Untyped: Any = _ValuesFields  # a type checker would take `Q[s]` for one of the tuple's own items
 
 
 @kernel

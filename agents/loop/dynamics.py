@@ -25,6 +25,8 @@ _OUTCOME = np.dtype(
 
 
 class Dynamics(NamedTuple):
+    """A world's model in the form that the loop samples it, with a run's random keys."""
+
     outcomes: Records
     starts: NDArray[np.uint32]
     starts_up_to: Floats

@@ -15,6 +15,8 @@ Weight = Callable[[float, RowMax, float], float]
 
 
 class Exploration(NamedTuple):
+    """A way of choosing actions, and the weight that it gives each."""
+
     choose: Callable[..., Choice]  # it names the arguments that it wants, from `arguments.CHOOSING`
     weight: Weight
 

@@ -20,6 +20,8 @@ def highest(row: Floats) -> float:
 
 
 class RowMax(NamedTuple):
+    """The highest value in a row of Q, and how many of the row's actions have it."""
+
     best: float
     ties: int  # how many actions have that value
     actions: int

@@ -7,13 +7,15 @@ from qtui.agents.loop.schedules import VISITS, Schedule
 from qtui.envs.world import Ints
 
 
-class _Sizes(NamedTuple):
+class _StepSizesFields(NamedTuple):
+    """The fields of `StepSizes`."""
+
     schedule: Schedule
     alpha: float  # of this episode
     visits: Ints
 
 
-_Untyped: Any = _Sizes  # a type checker would take `alphas[s, a]` for one of the tuple's own items
+_Untyped: Any = _StepSizesFields  # a type checker would take `alphas[s, a]` for one of the tuple's own items
 
 
 @kernel

@@ -69,7 +69,6 @@ class Frame:
     v: Floats | None = None  # by state, if the algorithm keeps state values of its own
     arrows: Floats | None = None  # a table whose best actions are the policy, if those of `q` are not
     sweeps: SweepStatus | None = None  # a planner's
-    table_problem: str = ""  # why there is no table to show
 
     @property
     def step(self) -> int:

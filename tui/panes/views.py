@@ -233,5 +233,4 @@ def sheet_of(context: DrawContext, side: Side) -> Sheet:
         sheet = _learned(side, side.frame.tables[view])
     else:
         sheet = replace(values(context, side), title="values")
-    instead = side.frame.table_problem or sheet.instead
-    return replace(sheet, view=view, run=context.index_of(side), title=sheet.title or view, instead=instead)
+    return replace(sheet, view=view, run=context.index_of(side), title=sheet.title or view)
