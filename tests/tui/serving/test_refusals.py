@@ -6,6 +6,8 @@ import subprocess
 
 import pytest
 
+from qtui.tui.serving.limits import Limits
+
 from support.ssh import Server, new_key
 
 
@@ -85,7 +87,7 @@ def test_a_connection_with_no_app_is_closed(server):
 def test_a_class_can_be_at_the_password_prompt_together(server):
     """AsyncSSH would start to drop connections at ten."""
     address = "127.0.0.1", int(server.port)
-    waiting = [socket.create_connection(address) for _ in range(120)]
+    waiting = [socket.create_connection(address) for _ in range(Limits.pending_logins_by_address)]
     try:
         assert {each.recv(7) for each in waiting} == {b"SSH-2.0"}
         with socket.create_connection(address) as one_too_many:
