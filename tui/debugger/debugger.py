@@ -141,9 +141,7 @@ class Debugger(Playback):
         self.pause()
         (state, _), step = source_of(self.timeline.fork())
         self.go_to(step)
-        self.say(
-            f"This update wrote the value of state {state} that was bootstrapped from. y goes further back."
-        )
+        self.say(f"This update wrote that value, in state {state}. y goes further back.")
 
 
 def _phases(frame: Frame) -> tuple[str, ...]:

@@ -19,12 +19,10 @@ def whose(context: DrawContext) -> str:
 
 def side_name(context: DrawContext, side: Side) -> str:
     """The algorithm, and whatever else sets this run apart from the other."""
-    ours, *others = sorted(
-        (other.frame.settings for other in context.sides), key=lambda s: s is not side.frame.settings
-    )
+    ours, theirs = side.frame.settings, context.sides[context.index_of(side) - 1].frame.settings
     apart = [
         setting_text(name, getattr(ours, name))
         for name in Settings.__struct_fields__
-        if name != "algorithm" and any(getattr(ours, name) != getattr(theirs, name) for theirs in others)
+        if name != "algorithm" and getattr(ours, name) != getattr(theirs, name)
     ]
     return " ".join([side.frame.algorithm, *apart[:2]])

@@ -214,7 +214,7 @@ def _wedges(wedges: tuple[tuple[Direction, str], ...], width: int, height: int, 
             if (x == 1) == (y // 2 == 1):
                 return ""
         colour = wedges[owner][1] if wedges else "heat0"
-        return mixed(colour, "paper", 45) if seam and seams else colour
+        return mixed(colour, "paper", 45 if height > 3 else 18) if seam and seams else colour
 
     paint(cell, 0, 0, shaded_by(width, len(owners), colour_at))
     return cell

@@ -32,9 +32,8 @@ def draw_update(canvas: Canvas, context: DrawContext) -> bool:
         return False
     least = _BACKUP_WIDTH if context.frame.sweeps else _TEXT_WIDTH
     beside = canvas.width >= least + 36 and canvas.height < (12 if canvas.width < 150 else 22)
-    text_width = max(
-        least, min(canvas.width * 3 // 5, 120) if context.frame.sweeps else min(canvas.width // 2, 92)
-    )
+    roomy = min(canvas.width * 3 // 5, 120) if context.frame.sweeps else min(canvas.width * 2 // 3, 92)
+    text_width = max(least, roomy)
     text = canvas.part(0, 0, text_width if beside else None)
     if not context.scene.latest.explanation:
         used = _draw_welcome(text, context)

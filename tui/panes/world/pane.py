@@ -50,6 +50,7 @@ def draw_world(canvas: Canvas, context: DrawContext, side: Side, sheet: Sheet) -
             (_about_walls(side.frame), "muted"),
             ("" if true_values_shown(context, side, sheet, port) is None else "top: true value", "good"),
             (route.summary, colour),
+            ("each cell's largest error" if sheet.view == "error" and sheet.v is None else "", "muted"),
         ]
     elif has_diagram(context.world):
         captions = [*captions, *draw_diagram(inside, context, side, sheet)]

@@ -16,7 +16,7 @@ NOTHING: TextRun = ("", "")
 _LIGHT_JOINTS, _HEAVY_JOINTS = " ╴╷┐╶─┌┬╵┘│┤└┴├┼", " ╸╻┓╺━┏┳╹┛┃┫┗┻┣╋"
 # In large tiles, and in the largest: an arrow, and the head that stands for it on the route.
 _ARROWS = (
-    "...#.. ...##. ###### ###### ...##. ...#..",
+    "...#.. ....#. ###### ###### ....#. ...#..",
     "....#... ....##.. ....###. ######## ######## ....###. ....##.. ....#...",
 )
 _HEADS = (
