@@ -220,6 +220,16 @@ OWN = {
     "an infinite value": YardScript(
         episodes("r = r * 1e308 * (10 if episode == 20 else 1e-308)\n" + ONE_STEP), "not-finite"
     ),
+    "a bandit": YardScript(
+        """
+        q = [0.0] * 5
+        for pull in range(500):
+            arm = random.randrange(5)
+            reward = random.gauss(arm, 1)
+            q[arm] += 0.1 * (reward - q[arm])
+        """,
+        "not judged",
+    ),
     "first-visit Monte Carlo": YardScript(
         monte_carlo(FIRST, "/ N[x, b]"), "clean", ("monte-carlo", 1, 0.9, True)
     ),

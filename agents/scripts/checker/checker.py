@@ -16,6 +16,7 @@ from qtui.agents.scripts.following.steps import Steps
 MOST_RUNS = 200  # whose reports are kept
 MOST_SOLVED = 6  # the latest runs, whose policies are set beside the best
 ENOUGH_WIPES = 8
+LONGEST_CUT = 500  # steps, at which a script may cut an episode short by itself
 
 
 class Checker:
@@ -51,11 +52,13 @@ class Checker:
         report = judge.close(final=not ending or ending.how != "stopped" or judge.steps > 20_000)
         self._fit = judge.one_step.fit if report.verdict == "clean" else self._fit
         self._kept += judge.episodes - 1
-        if judge.episodes == 1 and judge.run.keys.indexing.by_call and not judge.run.of_states:
+        brief = judge.ended or judge.steps <= LONGEST_CUT  # unlike a task that never ends
+        if judge.episodes == 1 and brief and judge.run.keys.indexing.by_call and not judge.run.of_states:
             self._wiped += 1
             message = "The table is made anew for every episode, so nothing that is learnt is kept."
             wipe = (judge.finding_at_end("table-reset", message),)
-            self._first_wipe = self._first_wipe or replace(report, findings=wipe, not_judged=())
+            if judge.learnt and not self._first_wipe:
+                self._first_wipe = replace(report, findings=wipe, not_judged=())
         self._closed.append(report)
         if len(self._closed) > MOST_RUNS:
             dull = (

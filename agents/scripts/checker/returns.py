@@ -102,9 +102,9 @@ class ReturnJudge:
         pinned = all(_alphas(s, updates, matching, gamma + by) is None for by in (-0.004, 0.004))
         if (
             schedule == "constant"
-            and high[first] == 1
+            and high[first] > 0.999
             and (updates.visits > 1).any()
-            and not updates.changed[updates.visits > 1].any()
+            and np.isclose(updates.new, updates.old)[updates.visits > 1].all()
         ):
             schedule, low, high = "visits", 1 / updates.visits, 1 / updates.visits  # every return is the same
         whole = "visit" in matching.name

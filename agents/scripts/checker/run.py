@@ -43,6 +43,7 @@ class RunJudge:
     def __init__(self, run: RunFacts, intent: Intent, sites: SharedSites, fit: Fit | None = None) -> None:
         self.run, self._intent, self._sites = run, intent, sites
         self.steps = self.episodes = 0
+        self.ended = False  # the environment has ended an episode
         self._last_step = 0
         self.outlook = Outlook(run)
         self._evidence, self._planned = Evidence(), Evidence()
@@ -62,6 +63,7 @@ class RunJudge:
     def add(self, steps: Steps) -> None:
         self.steps, self.episodes = self.steps + len(steps), int(steps.episode[-1])
         self._last_step = int(steps.step[-1])
+        self.ended |= bool(((steps.terminated | steps.truncated) & steps.ends_known).any())
         self._pending.append(steps)
         crowded = sum(len(part.changes) for part in self._pending) > MOST_CHANGES
         if (held := sum(map(len, self._pending))) < WINDOW and not crowded and len(self._pending) < 64:
@@ -171,6 +173,10 @@ class RunJudge:
             self._example_site, site = int(steps.site[i]), self._sites[int(steps.site[i])]
             self._example = ExampleUpdate(int(steps.step[i]), site.place, _lines(self._sites, steps, i))
 
+    @property
+    def learnt(self) -> bool:
+        return self._evidence.counts["written"] > 0
+
     def finding_at_end(self, kind: str, message: str) -> Finding:
         return self._placed(Finding(kind, self._last_step, message))
 
@@ -255,9 +261,7 @@ class RunJudge:
         if not final:
             return
         for finding in (
-            choices.never_taken(made, self._taken, actions)
-            if self.run.keys.indexing.action_argument is not None
-            else ()
+            choices.never_taken(made, self._taken, actions) if self.run.environment.get("from_gym") else ()
         ):
             evidence.add(finding)
         if not evidence.counts["rewarded"] and evidence.findings.keys() <= {"action-never-taken"}:
@@ -269,10 +273,11 @@ class RunJudge:
         evidence = self._evidence
         if (finding := evidence.findings.get(evidence.futureless)) is None:
             return ()
-        if self.outlook.reshaped:  # what was taken for its reward may be its whole target
+        # What was taken for the reward may be the whole target, and a bandit has no next state.
+        if self.outlook.reshaped or self.run.of_states or not self.run.keys.indexing.spelling:
             del evidence.findings[finding.kind]
             return (
-                "The next state's value never counts, unless it is inside what was taken for the reward.",
+                "No next state's value was seen to count, as with a bandit or a return worked out elsewhere.",
             )
         waiting = not final and self.steps < FIRST_REFRESH and self._intent.gamma is None
         if waiting or (evidence.counts["ruleless"] > evidence.counts["changes"] / 10):

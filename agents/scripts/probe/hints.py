@@ -46,7 +46,7 @@ class GivenTable:
     def _compare_array(self, values: Any, site: int) -> None:
         before, self._values = self._values, values
         if before is None or before.shape != values.shape:
-            self.number = tables.Place(None, (), False).number
+            self.number = tables.KeyPlace(None, (), False).number
             facts = {"shape": tuple(values.shape), "given": True}
             share(events.TABLE, self.number, self.name, facts, values.tobytes())
             return
@@ -62,7 +62,7 @@ _announced: set[int] = set()
 _observing: dict[tuple[str, int], int] = {}
 
 
-def _chosen(root: tables.Place) -> int:
+def _chosen(root: tables.KeyPlace) -> int:
     if root.number not in _announced:
         _announced.add(root.number)
         share(events.CHOSEN, root.number)

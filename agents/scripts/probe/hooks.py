@@ -11,7 +11,7 @@ from .channel import CHANNEL, LOG, send
 from .events import CALL, COMPUTED, WRITE, WRITES
 from .labels import PLAIN, is_array, is_number, label_of, number_of, plain
 from .nodes import PREFIX
-from .tables import PLACES, Place, follow
+from .tables import PLACES, KeyPlace, follow
 
 MUTED_CALLS: set[int] = set()
 
@@ -81,9 +81,7 @@ def fetch(method: Any, name: str, source: int, *arguments: Any) -> Any:
         place = parent.children.get(arguments[0]) or parent.child(container, arguments[0], value)
         if not place.cell and place.held is not value:
             _hold(place, container, value)
-        place.reads.append(place.number)
-        if source:
-            LOG.sources.append(source * place.number)
+        _log_read(place, source)
     return value
 
 
@@ -93,13 +91,18 @@ def read_frame(indexer: Any, key: Any, name: str, source: int) -> Any:
     if place := _indexed(indexer, key, name, value):
         if not place.cell:
             place.hold(value)
-        place.reads.append(place.number)
-        if source:
-            LOG.sources.append(source * place.number)
+        _log_read(place, source)
     return value
 
 
-def _indexed(indexer: Any, key: Any, name: str, value: Any) -> Place | None:
+def _log_read(place: KeyPlace, source: int) -> None:
+    """The two hooks that run most often spell this out, since a call would cost as much again."""
+    place.reads.append(place.number)
+    if source:
+        LOG.sources.append(source * place.number)
+
+
+def _indexed(indexer: Any, key: Any, name: str, value: Any) -> KeyPlace | None:
     if not type(indexer).__module__.startswith("pandas"):
         return None
     frame = indexer.obj
@@ -111,7 +114,7 @@ def _indexed(indexer: Any, key: Any, name: str, value: Any) -> Place | None:
     return root.child(frame, key, value) if indexer.name in ("loc", "at") else None
 
 
-def _child(parent: Place, container: Any, key: Any, value: Any) -> Place:
+def _child(parent: KeyPlace, container: Any, key: Any, value: Any) -> KeyPlace:
     if parent.kind == "frame":
         return tables.frame_place(parent, "columns", key, value)
     if parent.root.kind == "frame" and parent.path[0] is None:  # a column, and then a row of it
@@ -119,7 +122,7 @@ def _child(parent: Place, container: Any, key: Any, value: Any) -> Place:
     return parent.child(container, key, value)
 
 
-def _hold(place: Place, container: Any, value: Any) -> None:
+def _hold(place: KeyPlace, container: Any, value: Any) -> None:
     """So that `row = Q[s]` and then `row[a]` is known for a cell of Q. A copy of a row is not held."""
     if place.root.kind == "array" or is_array(container):
         if type(value) is type(container) and value.base is not None and value.ndim < container.ndim:
@@ -172,7 +175,7 @@ def write(value: Any, container: Any, key: Any, site: int, *numbers: Any) -> Non
         CHANNEL.flush()
 
 
-def _taken_reads(about: StoreSite, place: Place) -> tuple[int, ...]:
+def _taken_reads(about: StoreSite, place: KeyPlace) -> tuple[int, ...]:
     if not about.learns:
         return ()
     reads, sources = place.reads, LOG.sources
@@ -199,7 +202,7 @@ def write_frame(value: Any, indexer: Any, key: Any, site: int, *numbers: Any) ->
 
 
 def _write_frame(
-    value: Any, target: Any, key: Any, place: Place, site: int, numbers: tuple[Any, ...]
+    value: Any, target: Any, key: Any, place: KeyPlace, site: int, numbers: tuple[Any, ...]
 ) -> None:
     root, about = place.root, STORE_SITES[site]
     for row in root.rows - {root}:
@@ -215,7 +218,7 @@ def _write_frame(
 
 
 def _write_many(
-    value: Any, container: Any, key: Any, place: Place, site: int, numbers: tuple[Any, ...]
+    value: Any, container: Any, key: Any, place: KeyPlace, site: int, numbers: tuple[Any, ...]
 ) -> None:
     """A store of a row, a slice or more. With no container, the store has been made."""
     root, about = place.root, STORE_SITES[site]
@@ -245,7 +248,7 @@ def _write_many(
     send(WRITES, site, root.number, cells, _taken_reads(about, root), _packed(about, numbers))
 
 
-def _send_differences(site: int, root: Place, before: Any, after: Any, first: int, numbers: Any) -> None:
+def _send_differences(site: int, root: KeyPlace, before: Any, after: Any, first: int, numbers: Any) -> None:
     about, after = STORE_SITES[site], tables.floats_of(after).ravel()
     changed = (after != (math.nan if before is None else before.ravel())).nonzero()[0]
     cells = (changed + first).astype("int64").tobytes(), after[changed].tobytes()

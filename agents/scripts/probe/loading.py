@@ -8,6 +8,7 @@ import linecache
 import os
 import re
 import sysconfig
+import textwrap
 from collections.abc import Iterator
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from types import CodeType
@@ -73,7 +74,7 @@ def _as_python(text: str) -> str:
     """With magics and shell lines skipped. Every line keeps its number."""
     if text.lstrip().startswith("%%") and not _RUN_ANYWAY.match(text.lstrip()):
         return ""
-    lines = text.split("\n")
+    lines = textwrap.dedent(text).split("\n")
     for _ in lines:
         try:
             ast.parse("\n".join(lines))

@@ -15,7 +15,7 @@ from importlib.machinery import ModuleSpec, PathFinder
 from types import ModuleType
 from typing import Any, ClassVar
 
-from . import events, gyms
+from . import events, gyms, loading
 from .channel import CHANNEL, LOG, send
 
 
@@ -114,6 +114,14 @@ def _adapt_pygame(pygame: Any) -> None:
     vars(pygame.time).update(Clock=_UnhurriedClock, wait=int, delay=int)
 
 
+def _adapt_tqdm(notebook: Any) -> None:
+    """Its bars need a notebook's widgets."""
+    plain = sys.modules["tqdm.std"]
+    vars(notebook).update(
+        tqdm=plain.tqdm, tqdm_notebook=plain.tqdm, trange=plain.trange, tnrange=plain.trange
+    )
+
+
 class _AdaptingFinder:
     """An import hook that adapts some packages just after they are imported."""
 
@@ -123,11 +131,12 @@ class _AdaptingFinder:
         "matplotlib": _adapt_matplotlib,
         "cv2": _adapt_opencv,
         "pygame": _adapt_pygame,
+        "tqdm.notebook": _adapt_tqdm,
     }
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
         spec = PathFinder.find_spec(name, path) if name in self.ADAPTERS else None
-        if spec and spec.loader and spec.origin and spec.origin.endswith("__init__.py"):
+        if spec and spec.loader and spec.origin and not loading.is_users(spec.origin):
             execute = spec.loader.exec_module
 
             def execute_and_adapt(module: ModuleType) -> None:

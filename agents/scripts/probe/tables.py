@@ -22,27 +22,27 @@ MOST_LISTED = 50_000  # cells of any other table that are sent before the script
 MOST_FLAT = 1000  # tables of one name with a single index; so many are scratch space
 
 Path = tuple[Any, ...]
-PLACES: dict[int, Place] = {}  # by the id of a table or of one of its rows
-_tables: list[Place] = []
+PLACES: dict[int, KeyPlace] = {}  # by the id of a table or of one of its rows
+_tables: list[KeyPlace] = []
 _numbers = itertools.count(1)
 _flat: Counter[str] = Counter()
 _views: deque[Any] = deque()  # the latest rows of arrays, each a new object
 
 
-class Place:
+class KeyPlace:
     """A path of keys into a table. The empty path is the table itself."""
 
     __slots__ = ("cell", "children", "held", "kind", "name", "number", "path", "reads", "root", "rows")
 
-    def __init__(self, root: Place | None, path: Path, cell: bool) -> None:
+    def __init__(self, root: KeyPlace | None, path: Path, cell: bool) -> None:
         self.number, self.root, self.path, self.cell = next(_numbers), root or self, path, cell
-        self.children: dict[Any, Place] = {}
+        self.children: dict[Any, KeyPlace] = {}
         self.held: Any = None  # the container here, kept so that its id stays its own
         self.name = self.kind = ""  # of a table: "array", "frame" or "nested"
         self.reads: deque[int] = (
             root.reads if root else deque(maxlen=12)
         )  # of the table, since its last update
-        self.rows: set[Place] = set() if root is None else root.rows
+        self.rows: set[KeyPlace] = set() if root is None else root.rows
 
     def hold(self, container: Any) -> None:
         if PLACES.get(id(self.held)) is self:
@@ -52,19 +52,19 @@ class Place:
             PLACES[id(container)] = self
             self.rows.add(self)
 
-    def child(self, container: Any, key: Any, value: Any) -> Place:
+    def child(self, container: Any, key: Any, value: Any) -> KeyPlace:
         """The place of `container[key]`, which holds `value`."""
         spread = isinstance(key, tuple) and (is_array(container) or not self.path)
         return self.along(label_of(key) if spread else (label_of(key),), key, value)
 
-    def along(self, labels: Path, key: Any, value: Any) -> Place:
+    def along(self, labels: Path, key: Any, value: Any) -> KeyPlace:
         if (place := self.children.get(_Labels(labels))) is None:
             path, root = self.path + labels, self.root
             while self.path[-1:] == (None,) and None in path[:-1] and len(path) > _axes(root):
                 gap = path.index(None)  # as in Q[s, :][a]
                 path = (*path[:gap], path[len(self.path)], *path[gap + 1 : len(self.path)])
             whole = len(path) == _axes(root) if root.kind != "nested" else value is None or is_number(value)
-            place = self.children[_Labels(labels)] = Place(root, path, whole and None not in path)
+            place = self.children[_Labels(labels)] = KeyPlace(root, path, whole and None not in path)
             share(events.PLACE, place.number, root.number, path)
             if root.kind != "array" and None not in path and (cells := cells_of(value, path, 256)):
                 LOG.events.append((events.SEEN, root.number, cells))
@@ -90,7 +90,7 @@ def _is_key(key: Any) -> bool:
     return key is not None
 
 
-def _axes(root: Place) -> int:
+def _axes(root: KeyPlace) -> int:
     return sys.maxsize if root.kind == "nested" else int(root.held.ndim)
 
 
@@ -125,7 +125,7 @@ def floats_of(array: Any) -> Any:
     return array.__array__().astype("float64", subok=False)
 
 
-def follow(container: Any, name: str) -> Place | None:
+def follow(container: Any, name: str) -> KeyPlace | None:
     """Begin to follow a container, unless it cannot be a table."""
     if is_array(container) and container.ndim and container.dtype.kind in "fiu":
         if row := row_of_known_array(container):
@@ -147,7 +147,7 @@ def follow(container: Any, name: str) -> Place | None:
     if flat and _flat[name] > MOST_FLAT:
         return None
     _forget_unused()
-    root = Place(None, (), False)
+    root = KeyPlace(None, (), False)
     root.name, root.kind = name, kind
     root.hold(container)
     _tables.append(root)
@@ -168,7 +168,7 @@ def _described(container: Any, kind: str) -> tuple[dict[str, Any], Any]:
     return facts, cells_of(container, (), MOST_LISTED)
 
 
-def hold_view(view: Any, place: Place) -> None:
+def hold_view(view: Any, place: KeyPlace) -> None:
     PLACES[id(view)] = place
     _views.append(view)
     if len(_views) > 16:
@@ -180,7 +180,7 @@ def release_views() -> None:
         PLACES.pop(id(_views.popleft()), None)
 
 
-def row_of_known_array(view: Any) -> Place | None:
+def row_of_known_array(view: Any) -> KeyPlace | None:
     """For a row that the script has kept for longer than the probe has."""
     root = PLACES.get(id(getattr(view, "base", None))) if is_array(view) else None
     if root is None or root.kind != "array" or not root.held.flags.c_contiguous:
@@ -195,7 +195,7 @@ def row_of_known_array(view: Any) -> Place | None:
     return place
 
 
-def forget(root: Place) -> None:
+def forget(root: KeyPlace) -> None:
     release_views()
     for place in list(root.rows):
         place.hold(None)
@@ -213,7 +213,7 @@ def _forget_unused() -> None:
             forget(root)
 
 
-def frame_place(root: Place, how: str, key: Any, value: Any) -> Place:
+def frame_place(root: KeyPlace, how: str, key: Any, value: Any) -> KeyPlace:
     """The place of `frame.loc[key]` and the like, by the frame's labels."""
     frame = root.held
     keys: Path = key if isinstance(key, tuple) and len(key) == 2 else (key, slice(None))
@@ -225,7 +225,7 @@ def frame_place(root: Place, how: str, key: Any, value: Any) -> Place:
     return root.along(label_of(keys), None, value)
 
 
-def frame_value(place: Place) -> float:
+def frame_value(place: KeyPlace) -> float:
     frame = place.root.held
     try:
         return number_of(frame.at[place.path])

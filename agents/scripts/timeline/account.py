@@ -11,7 +11,7 @@ from qtui.agents.scripts.timeline.transcript import Printed
 _ABOUT_UPDATES = ("table-reset", "wrong-cell")  # as is every finding that comes with arithmetic
 
 
-class Question(NamedTuple):
+class InputRequest(NamedTuple):
     """A call of input()."""
 
     prompt: str
@@ -47,7 +47,7 @@ class Account:
     begun: bool  # it has taken a step, so the frame's world is the script's
     ending: Ending | None
     at_end: bool  # it has ended, and this is its last step
-    question: Question | None
+    question: InputRequest | None
     finding: Finding | None  # a wrong update on this very step
 
     @property

@@ -111,8 +111,9 @@ def _own_lines(seen: Witnessed, old: float, new: float, has_target: bool) -> lis
     if not (lines := seen.site.shown(seen.numbers, old, new)):
         return []
     *feeds, store = lines
+    feeds = [feed for feed in feeds if feed.text.count(" = ") > 1]  # those that work something out
     update = store._replace(label=UPDATE, note=f"{seen.site.place}  {store.note}")
-    return [update, *feeds] if has_target else [*feeds, update]
+    return [update, *feeds[::-1]] if has_target else [*feeds, update]
 
 
 def _targets(

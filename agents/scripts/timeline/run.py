@@ -14,7 +14,7 @@ from qtui.agents.scripts.checker.findings import Finding, Intent, Learning
 from qtui.agents.scripts.checker.report import RunReport
 from qtui.agents.scripts.following.follower import PATIENCE, Ending, Follower, RunOver
 from qtui.agents.scripts.following.steps import Steps
-from qtui.agents.scripts.timeline.account import Account, Question, believed, is_wrong_update
+from qtui.agents.scripts.timeline.account import Account, InputRequest, believed, is_wrong_update
 from qtui.agents.scripts.timeline.log import BUDGET, Log
 from qtui.agents.scripts.timeline.picture import WorldPicture
 from qtui.agents.scripts.timeline.recording import Recording
@@ -52,7 +52,7 @@ class ScriptRun(Recording):
         )
         super().__init__(Log(budget), path.name, self.follower.known.sites)
         self.ending: Ending | None = None
-        self.question: Question | None = None
+        self.question: InputRequest | None = None
         self.awaited = True  # a step has been asked for that the script has not yet taken
         self._checker = Checker(self.follower, self.intent)
         self.report = self._checker.report()
@@ -156,7 +156,7 @@ class ScriptRun(Recording):
     def _ask(self) -> None:
         lines = self.transcript.lines()
         self._asked += 1
-        self.question = Question(lines[-1].text if lines else "", self._asked)
+        self.question = InputRequest(lines[-1].text if lines else "", self._asked)
 
     def answer(self, text: str) -> None:
         if self.question:

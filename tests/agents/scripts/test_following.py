@@ -1,14 +1,16 @@
+import ast
 import json
 import subprocess
 import sys
 import venv
 from contextlib import closing
+from pathlib import Path
 
 import gymnasium
 import psutil
 import pytest
 
-from qtui.agents.scripts import Watch, observe
+from qtui.agents.scripts import Watch, observe, probe
 from qtui.agents.scripts.checker.check import check
 from qtui.agents.scripts.following.follower import Follower
 from qtui.agents.scripts.following.process import python_to_use
@@ -201,6 +203,16 @@ def test_the_activated_environment_is_used_and_needs_nothing_installed(tmp_path,
     report, _, used = checked(tmp_path, YardScript(body, "").source())
     assert (report.verdict, kinds(report), used) == ("clean", [], python)
     assert python.startswith(str(tmp_path))
+
+
+def test_the_probe_needs_only_the_standard_library_of_python_3_9():
+    files = sorted(Path(probe.__file__).parent.glob("*.py"))
+    trees = [ast.parse(file.read_text(encoding="utf-8"), feature_version=(3, 9)) for file in files]
+    nodes = [node for tree in trees for node in ast.walk(tree)]
+    names = {alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names}
+    names |= {node.module for node in nodes if isinstance(node, ast.ImportFrom) and not node.level}
+    assert "ast" in names
+    assert {name.partition(".")[0] for name in names} <= sys.stdlib_module_names
 
 
 def test_watch_and_observe_do_nothing_outside_qtui():
