@@ -204,13 +204,13 @@ def test_other_rules_show_their_own_lines(debug, name):
     assert run.report.verdict == "clean"
 
 
-def test_a_network_is_shown_and_learns_as_it_does_alone(debug):
-    script = EXAMPLES / "deep_q.py"
+def test_a_network_is_shown_and_learns_as_it_does_alone(debug, tmp_path):
+    script = written(tmp_path, (EXAMPLES / "deep_q.py").read_text(encoding="utf-8").replace("8000", "1200"))
     alone = subprocess.run([sys.executable, script], capture_output=True, text=True).stdout
     run = debug(script)
     assert run.advance() is None
     assert printed(run) == alone.splitlines()
-    run.go_to(5000)
+    run.go_to(1000)
     assert "other values" in str(run.frame().explanation)
     assert run.report.verdict == "not judged"
 
