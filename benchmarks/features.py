@@ -18,11 +18,12 @@ from typing import NamedTuple
 
 from ordinary_maps import rooms
 
-ROOT = Path(__file__).parents[1]
-sys.path.insert(0, str(ROOT / "tests"))
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from support.pseudo_terminal import QTUI, PseudoTerminal
 from support.ssh import Server, user_folders
 
+EXAMPLES = Path(__file__).parents[1] / "examples"
+RULE = EXAMPLES / "rules" / "my_q_learning.py"
 LOOK = 3  # seconds for which a user reads the first screen
 Timings = Iterator[tuple[str, float]]  # what was waited for, and for how many seconds
 
@@ -81,8 +82,8 @@ def output_of(*command: object, folder: Path, env: dict[str, str]) -> str:
 
 
 def command_line(what: str, given: Input, folder: Path, env: dict[str, str]) -> Timings:
-    rule, began = ROOT / "examples" / "rules" / "my_q_learning.py", time.perf_counter()
-    words = (word.format(rule=rule, **given._asdict()) for word in COMMANDS[what].split())
+    began = time.perf_counter()
+    words = (word.format(rule=RULE, **given._asdict()) for word in COMMANDS[what].split())
     output_of(QTUI, *words, folder=folder, env=env)
     yield what, time.perf_counter() - began
 
@@ -129,7 +130,7 @@ def app(given: Input, folder: Path, env: dict[str, str]) -> Timings:
 
 def other_starts(given: Input, folder: Path, env: dict[str, str]) -> Timings:
     for what, words in (
-        ("a user's rule", (given.world, "--algorithm", ROOT / "examples" / "rules" / "my_q_learning.py")),
+        ("a user's rule", (given.world, "--algorithm", RULE)),
         ("a planner", (given.world, "--algorithm", "value-iteration")),
         ("a script", ("debug", given.script)),
     ):
@@ -155,7 +156,7 @@ TRIALS: list[tuple[str, str, Trial]] = [
 
 
 def inputs(folder: Path) -> list[Input]:
-    script, longer, large = ROOT / "examples" / "q_learning.py", folder / "longer.py", folder / "rooms.txt"
+    script, longer, large = EXAMPLES / "q_learning.py", folder / "longer.py", folder / "rooms.txt"
     longer.write_text(re.sub(r"\b300\b", "3000", script.read_text()))
     large.write_text("\n".join(rooms(22, seed=2027)))
     return [Input("cliffwalking", script, 500_000), Input(str(large), longer, 5_000_000)]

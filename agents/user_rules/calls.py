@@ -95,21 +95,6 @@ def store(writer: Values, state: int, action: int, new: float) -> None:
         )
 
 
-def copy_table(source: Floats, target: Floats) -> None:
-    flat_source, flat_target = source.reshape(-1), target.reshape(-1)
-    for index in range(len(flat_source)):
-        flat_target[index] = flat_source[index]
-
-
-def next_change(q: Floats, before: Floats, start: int) -> int:
-    """The flat index of the first value from `start` on that is no longer what it was, or NONE."""
-    new, old = q.reshape(-1), before.reshape(-1)
-    for index in range(start, len(new)):
-        if new[np.uint64(index)] != old[np.uint64(index)] and not math.isnan(old[index]):
-            return index
-    return NONE
-
-
 @kernel
 def _fill_missing(q: Floats, memory: UserMemory, value: float) -> None:
     """While a user's code runs, a missing action is worth -inf, which `max` and `argmax` pass over."""

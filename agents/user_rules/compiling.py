@@ -39,18 +39,6 @@ class CannotCompile(Exception):
     """Its message is a note for the user, which names the line."""
 
 
-@cache
-def table_scans() -> tuple[Call, Call]:
-    """`copy_table` and `next_change` as machine code, which interpreted rules need too."""
-    import numba
-
-    table, options = "float64[:, ::1]", {"nogil": True, "_nrt": True, "boundscheck": False}
-    return (
-        numba.njit(f"({table}, {table})", **options)(calls.copy_table),
-        numba.njit(f"({table}, {table}, int64)", **options)(calls.next_change),
-    )
-
-
 def compile_rule(code: UserCode, tables: Sequence[str]) -> Compiled:
     import numba
 

@@ -12,11 +12,14 @@ _FILE = re.compile(r"(.+\.py)(@[0-9a-f]{8})?", re.IGNORECASE)
 
 
 def with_rules_loaded(
-    settings: Mapping[str, Any], tell: Callable[[str], object] = warnings.warn
+    settings: Mapping[str, Any],
+    tell: Callable[[str], object] = warnings.warn,
+    announce: Callable[[str], object] = lambda name: None,
 ) -> dict[str, Any]:
     """`settings`, with each file or function in `algorithm` loaded, and replaced by its name.
 
-    Never give it what a guest typed or a file holds. `tell` gets the note of a rule that runs interpreted.
+    Never give it what a guest typed or a file holds. `tell` gets the note of a rule that runs interpreted,
+    and `announce` the name of each file before it is compiled, which takes a second or two.
     """
 
     def loaded(given: Any) -> Any:
@@ -27,7 +30,7 @@ def with_rules_loaded(
         if isinstance(given, str) and given in USER_RULES:  # a run's own setting: its file may be anywhere
             return given
         if isinstance(given, str | PathLike) and (file := _FILE.fullmatch(str(given).strip())):
-            given = file[1]
+            announce(given := file[1])
         elif not callable(given):
             return given
         from qtui.agents.user_rules.loading import load_rule

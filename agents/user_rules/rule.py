@@ -12,11 +12,12 @@ from qtui.agents.loop.bootstraps import BEST
 from qtui.agents.loop.exploration import no_formula
 from qtui.agents.loop.kernel import kernel
 from qtui.agents.loop.records import QUIET, WRITE, Table
+from qtui.agents.loop.scans import table_scans
 from qtui.agents.rule import Rule
 from qtui.agents.rules import q_learning
 from qtui.agents.user_rules import calls
 from qtui.agents.user_rules.calls import Call
-from qtui.agents.user_rules.compiling import CannotCompile, compile_rule, table_scans
+from qtui.agents.user_rules.compiling import CannotCompile, compile_rule
 from qtui.agents.user_rules.explanation import fault_in, lines_of
 from qtui.agents.user_rules.functions import UserCode, start_of
 from qtui.agents.user_rules.memory import InterpretedMemory, Variables, new_user_memory

@@ -1,5 +1,6 @@
 """The options that say which world to learn and how, made from the declared settings."""
 
+import sys
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
@@ -62,7 +63,12 @@ def given(settings: dict[str, Any], *, trusted: bool = True) -> dict[str, Any]:
     typed = {name: value for name, value in settings.items() if value is not None}
     if typed.pop("in_place", False):
         typed["backups"] = "in-place"
-    return with_rules_loaded(typed, say) if trusted else typed
+    return with_rules_loaded(typed, say, _say_compiling) if trusted else typed
+
+
+def _say_compiling(file: str) -> None:
+    if sys.stderr and sys.stderr.isatty():
+        say(f"Compiling {file}…")
 
 
 def setup_from(
