@@ -70,8 +70,8 @@ class SweepJudge:
         times = 2 * changes["step"] + (changes["why"] != SET)  # a SET comes before its step
         now, begun = 2 * steps.step, 2 * steps.step[np.searchsorted(steps.episode, steps.episode)]
         updates = changes["why"] != SET
-        every = _History(self._tables[0], changes, times)
-        own = _History(self._tables[1], changes[updates], times[updates])
+        every = _PastValues(self._tables[0], changes, times)
+        own = _PastValues(self._tables[1], changes[updates], times[updates])
         return [every.at(arrivals, now), every.at(arrivals, begun), own.at(arrivals, begun)]
 
     def _rule(
@@ -130,7 +130,7 @@ class SweepJudge:
         )
 
 
-class _History:
+class _PastValues:
     """The value of each state at any time in a batch. It brings `table` up to the batch's end."""
 
     def __init__(self, table: Floats, changes: Any, times: Ints) -> None:

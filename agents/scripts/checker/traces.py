@@ -11,12 +11,14 @@ from qtui.agents.scripts.checker.findings import Arithmetic, Finding
 from qtui.agents.scripts.checker.samples import Samples, across, at
 from qtui.agents.scripts.checker.updates.fitting import rounding_of
 from qtui.agents.scripts.following.steps import OTHER, Steps
+from qtui.agents.timeline.timeline import Cell
 
 FAINT = 0.011  # a script may drop traces below this
-Cell = tuple[int, int]
 
 
 class TraceKind(NamedTuple):
+    """One way in which a script may keep its eligibility traces."""
+
     kept: bool  # from one episode to the next: the mistake
     cut: str  # by an action that is not "best", or not the "first" best; or never
     growth: str  # "accumulating", "replacing", or "clearing" the state's other traces too

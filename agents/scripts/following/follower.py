@@ -28,12 +28,16 @@ MUTE_AFTER = 2000  # calls, of a function that returns nothing like a step
 
 
 class Ending(NamedTuple):
+    """How a script ended."""
+
     how: Literal["finished", "stopped", "crashed"]
     message: str = ""  # for a crash: the exception, or what to do about it
     traceback: str = ""
 
 
 class RunOver(NamedTuple):
+    """The news that a run will have no more steps."""
+
     run: RunFacts
 
 

@@ -28,6 +28,8 @@ LIKELY = 3  # the score from which a site's text alone marks it as an update
 
 
 class SeenCall(NamedTuple):
+    """A step call among the events that are surveyed."""
+
     arguments: tuple[Any, ...]
     before: Any  # the observations on either side of it
     after: Any
@@ -37,6 +39,8 @@ class SeenCall(NamedTuple):
 
 
 class SeenWrite(NamedTuple):
+    """A write among the events that are surveyed, with what it read."""
+
     table: ProbedTable
     path: KeyPath | None  # of the cell that the update is for; None if it wrote many, and none stands out
     reads: list[TablePlace]

@@ -21,6 +21,8 @@ _exit = os._exit
 
 
 class Channel:
+    """The pipes to qtui: batches of events go out, and orders come in."""
+
     def __init__(self) -> None:
         self.limit = FIRST_BATCH
         self.open = False

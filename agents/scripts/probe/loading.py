@@ -100,6 +100,8 @@ def _without_magic(line: str) -> str:
 
 
 class _RewritingLoader(SourceFileLoader):
+    """A loader that puts the probe's hooks into a user's module."""
+
     def get_code(self, fullname: str) -> CodeType:
         """Python's cache of bytecode is neither read nor written."""
         return compiled(self.get_data(self.path), self.path)

@@ -38,6 +38,8 @@ class OpenWrapper:
 
 
 class _OldTimeLimit(OpenWrapper):
+    """Old Gym's time limit, for a `step` that returns four values."""
+
     def __init__(self, env: Any, max_episode_steps: int) -> None:
         super().__init__(env)
         self._max_episode_steps, self._elapsed_steps = max_episode_steps, 0
@@ -139,6 +141,8 @@ def _discrete_env() -> type:
     gymnasium: Any = importlib.import_module("gymnasium")
 
     class DiscreteEnv(gymnasium.Env):  # type: ignore[misc]
+        """Old Gym's base class for an environment that is a table of transitions."""
+
         def __init__(self, nS: int, nA: int, P: Any, isd: Any) -> None:
             self.nS, self.nA, self.P, self.isd = nS, nA, P, isd
             self.lastaction: int | None = None

@@ -83,6 +83,8 @@ def _may_store(statement: Assignment, indexed: set[str]) -> bool:
 
 
 class _ScopeRewriter(ast.NodeTransformer):
+    """A rewriter of the statements of one function, or of a module's own."""
+
     def __init__(self, module: _ModuleRewriter, scope: Scope, stores: dict[ast.AST, Store]) -> None:
         self._file, self._tables, self._stores = module.file, module.tables, stores
         self._kept: dict[ast.AST, str] = {}  # the temporary of each leaf, and of each feeding line

@@ -45,6 +45,8 @@ class Witnessed(NamedTuple):
 
 
 class _Target(NamedTuple):
+    """An update's target, with the value that it bootstrapped from."""
+
     term: str
     action: int
     bootstrap: float

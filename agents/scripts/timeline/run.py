@@ -30,7 +30,7 @@ _REST = 60  # times as long as a report took, before the next
 
 
 class _Alarmed(Exception):
-    pass
+    """Raised to stop a run once the checker has found a wrong update."""
 
 
 class ScriptRun(Recording):

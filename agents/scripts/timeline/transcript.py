@@ -12,6 +12,8 @@ _ESCAPES = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
 
 
 class Printed(NamedTuple):
+    """One line of a script's output."""
+
     step: int  # the latest that the script had taken
     text: str
     traceback: bool = False

@@ -12,7 +12,7 @@ from qtui.tui.drawing.canvas import Canvas, TextRun
 from qtui.tui.terminal.canvas_rows import headlines
 
 Counts = tuple[tuple[Grade, int], ...]
-Row = list[TextRun]
+RowOfRuns = list[TextRun]
 
 _BAR = 20  # cells, if everyone gave the same answer
 _MOST_GROUPS = 6
@@ -69,11 +69,11 @@ def answered_text(counts: Counts) -> str:
     return counted(sum(count for _, count in counts), "answer")
 
 
-def _wrapped(canvas: Canvas, text: str) -> list[Row]:
+def _wrapped(canvas: Canvas, text: str) -> list[RowOfRuns]:
     return [[(row, "muted")] for row in canvas.wrap(text) if row]
 
 
-def _lines(canvas: Canvas, lines: Sequence[Line]) -> list[Row]:
+def _lines(canvas: Canvas, lines: Sequence[Line]) -> list[RowOfRuns]:
     return [
         [(" " * len(label) if index else label, "accent"), (row, "")]
         for label, line in aligned(lines)
@@ -81,7 +81,7 @@ def _lines(canvas: Canvas, lines: Sequence[Line]) -> list[Row]:
     ]
 
 
-def _bars(counts: Counts) -> list[Row]:
+def _bars(counts: Counts) -> list[RowOfRuns]:
     total = sum(count for _, count in counts)
     if len(counts) > _MOST_GROUPS:
         rest = sum(count for _, count in counts[_MOST_GROUPS - 1 :])

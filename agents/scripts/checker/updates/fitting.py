@@ -28,6 +28,8 @@ SOLVED = 300  # steps used for guessing
 
 @dataclass(frozen=True, eq=False)
 class Fit:
+    """A formula, with its source and rates, that gives the numbers that a script wrote."""
+
     source: ValueSource
     formula: Formula
     gamma: float

@@ -16,6 +16,8 @@ ENOUGH_FOR_DECAY = 10  # changes: fewer fall into some order by chance
 
 
 class AlphaSchedule:
+    """One way in which α may change over a script's steps."""
+
     def __init__(self, name: Name, samples: Samples) -> None:
         self.name, self._samples = name, samples
 
