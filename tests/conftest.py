@@ -3,6 +3,10 @@ from hypothesis import HealthCheck, settings
 
 from qtui.agents.settings import LOADED_RULES, declared
 
+from support.platforms import WINDOWS
+
+collect_ignore = ["tui/serving"] if WINDOWS else []  # serving needs Unix
+
 settings.register_profile(
     "quick",
     derandomize=True,

@@ -12,7 +12,9 @@ import pytest
 from qtui.tui.cli.main import SUBCOMMANDS, main
 from qtui.tui.commands.catalog import COMMANDS
 
+from support.command_line import PROGRAM
 from support.driving import driving
+from support.platforms import WINDOWS
 from support.pseudo_terminal import QTUI, PseudoTerminal
 
 ROOT = Path(__file__).parent.parent
@@ -45,11 +47,11 @@ def scratch(tmp_path, monkeypatch):
 def test_commands(page, scratch):
     for words in commands(page):
         if words[:1] == ["check"]:
-            status = subprocess.run([QTUI, *words], capture_output=True).returncode
+            status = subprocess.run([*PROGRAM, *words], capture_output=True).returncode
             assert status == ("examples/planted_bug.py" in words), words
         elif set(words[:1]) & HEADLESS:
             assert main(words) == 0, words
-        else:
+        elif not WINDOWS:  # which has no pseudo-terminal
             with PseudoTerminal(QTUI, *words) as terminal:
                 terminal.until(r"step \d")
                 terminal.press("q")

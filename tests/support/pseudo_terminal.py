@@ -3,18 +3,21 @@
 A thread stands in for the terminal emulator, so queries are answered whatever the test is doing.
 """
 
-import fcntl
 import os
 import re
 import select
 import subprocess
 import sys
-import termios
 import threading
 import time
 from pathlib import Path
+from unittest import SkipTest
 
 import pyte
+
+if sys.platform != "win32":
+    import fcntl
+    import termios
 
 QTUI = str(Path(sys.executable).with_name("qtui"))
 GIVE_UP_AFTER = 60  # seconds; only a failing test waits this long
@@ -42,6 +45,8 @@ class PseudoTerminal:
         self, *command, size=(120, 36), env=None, cwd=None, kbit=None, answering=True, controlling=True
     ):
         """Without `controlling`, the program gets no SIGHUP when the terminal goes away, and no SIGWINCH."""
+        if sys.platform == "win32":
+            raise SkipTest("needs a pseudo-terminal")
         self.answering, self.stalled, self.watching = answering, False, True
         self.output = bytearray()  # all that has arrived
         self.arrived_at = 0.0  # when the latest of it did, by `time.perf_counter`

@@ -6,6 +6,8 @@ import pytest
 from qtui.agents.saving.files import check_writable, replacing
 from qtui.envs.errors import InputError
 
+from support.platforms import needs_unix
+
 
 def fill_the_disk(path):
     with replacing(path) as file:
@@ -20,6 +22,7 @@ def test_a_failed_write_leaves_the_old_file_and_no_other(tmp_path):
     assert (path.read_text(), list(tmp_path.iterdir())) == ("old", [path])
 
 
+@needs_unix("links and modes")
 def test_a_link_and_a_mode_survive(tmp_path):
     (path := tmp_path / "real").write_text("old")
     path.chmod(0o640)

@@ -11,6 +11,7 @@ from qtui.agents.saving.run_file import open_run
 from qtui.tui.cli import outputs
 
 from support.command_line import caller
+from support.platforms import needs_unix
 from support.pseudo_terminal import QTUI, PseudoTerminal
 
 COMPARE = "compare corridor --algorithm q-learning --runs 2 --episodes 3 --jobs 1"
@@ -87,9 +88,9 @@ def test_a_long_job_writes_its_files_as_it_goes(qtui, monkeypatch):
     assert (run.step, len(run.breakpoints), Path("h.csv").exists()) == (51, 1, True)
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
-def test_a_save_that_has_begun_finishes_and_says_so(qtui, monkeypatch, number):
-    write = run_file.write_archive
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", pytest.param("SIGHUP", marks=needs_unix("SIGHUP"))])
+def test_a_save_that_has_begun_finishes_and_says_so(qtui, monkeypatch, name):
+    write, number = run_file.write_archive, signal.Signals[name]
 
     def interrupted(*arguments):
         signal.raise_signal(number)

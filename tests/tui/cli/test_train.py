@@ -1,5 +1,4 @@
 import os
-import pty
 import signal
 from pathlib import Path
 
@@ -13,6 +12,7 @@ from qtui.envs.catalog import BUILT_IN
 from qtui.envs.errors import InputError
 
 from support.command_line import caller, launch
+from support.platforms import needs_unix
 
 
 @pytest.fixture
@@ -166,9 +166,10 @@ def test_if_saving_fails_the_table_still_comes_out(qtui, monkeypatch):
     assert np.load("q.npy")[1, 1] == 1
 
 
+@needs_unix("a pseudo-terminal")
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
 def test_a_terminal_sees_progress_and_a_signal_loses_nothing(tmp_path, stop):
-    screen, terminal = pty.openpty()
+    screen, terminal = os.openpty()
     with launch("train --steps 1e15 --save run.qtui", stderr=terminal, cwd=tmp_path) as process:
         try:
             os.close(terminal)

@@ -7,7 +7,6 @@ import signal
 import subprocess
 import sys
 import tempfile
-import termios
 
 import psutil
 import pytest
@@ -16,6 +15,8 @@ from qtui.agents.saving.last import kept
 from qtui.agents.saving.run_file import open_run
 
 from support.pseudo_terminal import QTUI, PseudoTerminal
+
+termios = pytest.importorskip("termios", reason="needs a pseudo-terminal")
 
 SMALL = 80, 24
 DIALOGS = {"w": "World or preset", "p": "Apply", "?": "Help", "ctrl+p": "Commands"}

@@ -3,9 +3,10 @@
 import re
 import signal
 import sys
-import termios
 
 from support.pseudo_terminal import PseudoTerminal
+
+termios = pytest.importorskip("termios", reason="needs a pseudo-terminal")
 
 APP = """
 import random, select, sys, tty
