@@ -119,7 +119,8 @@ def _built_in(name: str, options: Mapping[str, Any], trusted: bool) -> World:
 
 def _is_path(source: str) -> bool:
     # Ids have slashes too ("tabular/Blackjack-v0"), but never start like this.
-    return source.lower().endswith(SUFFIXES) or source.startswith((".", "/", "~")) or os.path.isfile(source)  # noqa: PTH113
+    rooted = source.startswith((".", "~")) or bool(Path(source).anchor)
+    return rooted or source.lower().endswith(SUFFIXES) or os.path.isfile(source)  # noqa: PTH113
 
 
 def _registered(typed: str, options: Mapping[str, Any]) -> World:

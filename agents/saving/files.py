@@ -4,6 +4,7 @@ import errno
 import os
 import secrets
 import shutil
+import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -87,7 +88,9 @@ def _explained(path: Path) -> Iterator[None]:
     except BrokenPipeError:
         raise
     except OSError as error:
-        raise InputError(f"Cannot write {path}: {_reason(error)}.") from None
+        locked = sys.platform == "win32" and isinstance(error, PermissionError)
+        advice = " If another program has it open, close it there." if locked else ""
+        raise InputError(f"Cannot write {path}: {_reason(error)}.{advice}") from None
 
 
 def _reason(error: OSError) -> str:

@@ -2,7 +2,6 @@
 
 import os
 import re
-import shlex
 import time
 import zlib
 from contextlib import suppress
@@ -16,6 +15,7 @@ from qtui.agents.run.duel import runs_in
 from qtui.agents.saving.run_file import SUFFIX, open_run, save_run
 from qtui.agents.timeline.editable import EditableTimeline
 from qtui.envs.errors import InputError
+from qtui.envs.shell import shell_line
 from qtui.envs.world import World
 
 KEPT = 5
@@ -102,7 +102,7 @@ def open_last(named: World | None = None) -> EditableTimeline:
         return open_kept(runs[0], named)
     except InputError as error:
         others = [
-            f"  qtui {shlex.quote(str(run.path))}  # {run.when} {run.summary}".rstrip()
+            f"  qtui {shell_line([str(run.path)])}  # {run.when} {run.summary}".rstrip()
             for run in runs[1:KEPT]
         ]
         if not others:

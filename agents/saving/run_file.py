@@ -1,6 +1,5 @@
 """Saved runs: `.qtui` files."""
 
-import shlex
 import zipfile
 import zlib
 from collections.abc import Iterator, Sequence
@@ -36,6 +35,7 @@ from qtui.envs import blackjack
 from qtui.envs.builtin.blackjack import as_observed
 from qtui.envs.catalog import open_world
 from qtui.envs.errors import InputError
+from qtui.envs.shell import shell_line
 from qtui.envs.world import World
 
 SUFFIX = ".qtui"
@@ -203,4 +203,4 @@ def _is_same(named: World, saved: World) -> bool:
 def _typed(world: World) -> str:
     """A world's name and options, as they are typed on the command line."""
     options = [("--set", f"{name}={as_json(value).decode()}") for name, value in world.options.items()]
-    return shlex.join([world.name, *(word for option in options for word in option)])[:300]
+    return shell_line([world.name, *(word for option in options for word in option)])[:300]

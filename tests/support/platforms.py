@@ -5,6 +5,7 @@ import sys
 import pytest
 
 WINDOWS = sys.platform == "win32"
+needs_windows = pytest.mark.skipif(not WINDOWS, reason="needs Windows")
 
 
 def needs_unix(what):

@@ -1,6 +1,5 @@
 """What `qtui compare` prints."""
 
-import shlex
 from collections.abc import Sequence
 from typing import Any
 
@@ -12,6 +11,7 @@ from qtui.agents.experiments.study import Study
 from qtui.agents.notation import counted
 from qtui.agents.settings import Settings, declared, flag_of
 from qtui.agents.used_settings import is_used, users_of
+from qtui.envs.shell import shell_line
 from qtui.tui.cli.printing import Line, page, paragraph
 from qtui.tui.drawing.chart import draw_chart
 from qtui.tui.drawing.numbers import short
@@ -63,7 +63,7 @@ def _worst_run(results: Results, opener: Sequence[str]) -> list[Line]:
     score = how_it_did(results, worst)
     words = f"The worst run was seed {settings.seed} of {plan.label(variant)} ({score}). To open it:"
     base, _ = defaults_for(plan.world, [settings.algorithm])
-    command = shlex.join([*opener, *options_for(base, settings)])
+    command = shell_line([*opener, *options_for(base, settings)])
     return [*paragraph(words), [(f"  {command}", "accent")]]
 
 

@@ -45,13 +45,18 @@ def main(arguments: list[str] | None = None) -> Any:
     except (click.Abort, KeyboardInterrupt):
         return 130
     except OSError as error:
-        if error.errno not in (errno.EPIPE, errno.ENOSPC):
+        if error.errno != errno.ENOSPC and not _is_closed_pipe(error):
             raise
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes again as it exits
         if error.errno == errno.ENOSPC:
             say("qtui: Cannot write the output: the disk is full.")
         return 1
     return status or 0
+
+
+def _is_closed_pipe(error: OSError) -> bool:
+    as_windows_says = sys.platform == "win32" and error.errno == errno.EINVAL and error.filename is None
+    return error.errno == errno.EPIPE or as_windows_says
 
 
 def _run(arguments: list[str]) -> Any:

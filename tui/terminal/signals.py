@@ -2,11 +2,12 @@
 
 import signal
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from time import monotonic
-from typing import Any, Self
+from typing import Self
 
 from qtui.tui.terminal.messages import silence_lost_terminal
+from qtui.tui.terminal.windows_console import closing_as_sigterm
 
 _HANG_UP = getattr(signal, "SIGHUP", None)  # Windows has none
 _LONGEST_HOLD = 30  # seconds, after which a save is taken to be stuck
@@ -27,18 +28,19 @@ class HeldSignals:
         self._on_first = on_first
         self._first_at = 0.0
         self._interruptible = False
-        self._before: dict[int, Any] = {}
+        self._undo = ExitStack()
 
     def __enter__(self) -> Self:
         numbers = [signal.SIGINT, signal.SIGTERM]
         if _HANG_UP and signal.getsignal(_HANG_UP) is not signal.SIG_IGN:  # as under nohup
             numbers.append(_HANG_UP)
-        self._before = {number: signal.signal(number, self._note) for number in numbers}
+        for number in numbers:
+            self._undo.callback(signal.signal, number, signal.signal(number, self._note))
+        self._undo.enter_context(closing_as_sigterm())
         return self
 
     def __exit__(self, *error: object) -> None:
-        for number, handler in self._before.items():
-            signal.signal(number, handler)
+        self._undo.close()
 
     @contextmanager
     def stoppable(self) -> Iterator[Callable[[], None]]:

@@ -6,7 +6,7 @@ import pytest
 from qtui.agents.saving.files import check_writable, replacing
 from qtui.envs.errors import InputError
 
-from support.platforms import needs_unix
+from support.platforms import needs_unix, needs_windows
 
 
 def fill_the_disk(path):
@@ -39,3 +39,11 @@ def test_checking_writes_nothing_and_names_what_is_wrong(tmp_path):
         check_writable(tmp_path)
     with pytest.raises(InputError, match="there is no folder"):
         check_writable(tmp_path / "gone" / "new")
+
+
+@needs_windows
+def test_a_file_that_another_program_holds_is_left_whole_with_advice(tmp_path):
+    (path := tmp_path / "q.csv").write_text("old")
+    with path.open(), pytest.raises(InputError, match="another program has it open"), replacing(path) as file:
+        file.write(b"new")
+    assert (path.read_text(), list(tmp_path.iterdir())) == ("old", [path])

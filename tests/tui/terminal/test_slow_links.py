@@ -4,6 +4,8 @@ import re
 import signal
 import sys
 
+import pytest
+
 from support.pseudo_terminal import PseudoTerminal
 
 termios = pytest.importorskip("termios", reason="needs a pseudo-terminal")

@@ -1,0 +1,51 @@
+"""qtui in a Windows console of its own, which has no window."""
+
+import subprocess
+import sys
+
+from qtui.agents.saving.last import open_last
+from qtui.agents.saving.run_file import open_run
+
+from support.platforms import needs_windows
+
+pytestmark = needs_windows
+
+BREAK_WHILE_LEARNING = """
+import ctypes, functools
+from qtui.tui.cli.main import main
+from qtui.tui.cli.outputs import Outputs
+
+send_break = functools.cache(lambda: ctypes.windll.kernel32.GenerateConsoleCtrlEvent(1, 0))
+Outputs.write_if_due = lambda self: send_break()
+raise SystemExit(main("train corridor --steps 1e15 --save run.qtui".split()))
+"""
+TYPE_INTO_THE_APP = """
+import ctypes, sys
+from textual.drivers import win32
+from qtui.tui.cli.main import main
+
+for key in "nnnq":
+    record = win32.INPUT_RECORD(EventType=1)
+    record.Event.KeyEvent.bKeyDown, record.Event.KeyEvent.uChar.UnicodeChar = True, key
+    keyboard = win32.GetStdHandle(win32.STD_INPUT_HANDLE)
+    win32.KERNEL32.WriteConsoleInputW(keyboard, ctypes.byref(record), 1, ctypes.byref(ctypes.c_ulong()))
+raise SystemExit(main(["corridor"]))
+"""
+
+
+def in_a_console(code, folder):
+    """The exit status and what went to stderr. A pipe would take the place of the console."""
+    command = [sys.executable, "-c", f"import sys; sys.stderr = open('errors', 'w', encoding='utf-8'){code}"]
+    status = subprocess.call(command, cwd=folder, creationflags=subprocess.CREATE_NO_WINDOW, timeout=120)
+    return status, (folder / "errors").read_text(encoding="utf-8")
+
+
+def test_the_app_takes_keys_and_keeps_the_run(tmp_path):
+    assert in_a_console(TYPE_INTO_THE_APP, tmp_path) == (0, "")
+    assert open_last().step == 3
+
+
+def test_ctrl_break_loses_nothing(tmp_path):
+    status, said = in_a_console(BREAK_WHILE_LEARNING, tmp_path)
+    assert status == 143, said
+    assert f"Stopped after {open_run(tmp_path / 'run.qtui').step:,} step" in said
