@@ -2,6 +2,8 @@ import pytest
 
 from qtui.tui.terminal.abilities import detect_abilities
 
+from support.platforms import needs_unix, needs_windows
+
 
 @pytest.fixture
 def detect(monkeypatch):
@@ -15,6 +17,7 @@ def detect(monkeypatch):
     return detect
 
 
+@needs_unix("a locale")
 @pytest.mark.parametrize(
     ("variables", "ascii_only"),
     [
@@ -38,6 +41,7 @@ def test_ascii_is_chosen_where_no_more_can_be_shown(detect, variables, ascii_onl
     assert detect(**variables).ascii_only == ascii_only
 
 
+@needs_unix("TERM")
 @pytest.mark.parametrize(
     ("variables", "depth"),
     [
@@ -57,3 +61,9 @@ def test_ascii_is_chosen_where_no_more_can_be_shown(detect, variables, ascii_onl
 )
 def test_colour_depth(detect, variables, depth):
     assert detect(**variables).depth == depth
+
+
+@needs_windows
+def test_windows_shows_everything_unless_asked_not_to():
+    assert detect_abilities(variables={}) == (False, "truecolor")
+    assert detect_abilities(ascii_only=True, variables={"NO_COLOR": "1"}) == (True, "none")

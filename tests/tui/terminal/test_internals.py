@@ -7,6 +7,8 @@ from textual.widgets import Static
 
 from qtui.tui.terminal import internals
 
+from support.platforms import needs_unix
+
 
 class Recording(App):
     def compose(self):
@@ -47,6 +49,7 @@ async def test_keys_can_be_bound_on_one_widget():
         assert (bound.total, other.total) == (12, 0)
 
 
+@needs_unix("TERM")
 def test_the_console_can_be_made_to_write_full_colour(monkeypatch):
     monkeypatch.setenv("TERM", "xterm")
     monkeypatch.delenv("COLORTERM", raising=False)
