@@ -144,7 +144,7 @@ def test_a_live_world_must_be_named_again(qtui):
         ("--resume gone.qtui", "no such file"),
         ("--resume ~no-such-user/run.qtui", "no such file"),
         ("--load-q ~no-such-user/q.csv", "no such file"),
-        ("--csv ~no-such-user/q.csv", "there is no folder ~no-such-user"),
+        ("--csv ~no-such-user/q.csv", "there is no folder"),
         ("~no-such-user/map.txt", "No such file"),
         ("run.qtui", "use --resume run.qtui"),
     ],

@@ -3,6 +3,8 @@
 import subprocess
 import sys
 
+import pytest
+
 from qtui.agents.saving.last import open_last
 from qtui.agents.saving.run_file import open_run
 
@@ -10,13 +12,15 @@ from support.platforms import needs_windows
 
 pytestmark = needs_windows
 
-BREAK_WHILE_LEARNING = """
+INTERRUPT_LEARNING = """
 import ctypes, functools
 from qtui.tui.cli.main import main
 from qtui.tui.cli.outputs import Outputs
 
-send_break = functools.cache(lambda: ctypes.windll.kernel32.GenerateConsoleCtrlEvent(1, 0))
-Outputs.write_if_due = lambda self: send_break()
+# Windows delivers an event by starting a thread at CtrlRoutine. Wine cannot be asked to, for Ctrl-Break.
+routine, event = ctypes.windll.kernelbase.CtrlRoutine, ctypes.c_void_p({event})
+send = functools.cache(lambda: ctypes.windll.kernel32.CreateThread(None, None, routine, event, 0, None))
+Outputs.write_if_due = lambda self: send()
 raise SystemExit(main("train corridor --steps 1e15 --save run.qtui".split()))
 """
 TYPE_INTO_THE_APP = """
@@ -45,7 +49,8 @@ def test_the_app_takes_keys_and_keeps_the_run(tmp_path):
     assert open_last().step == 3
 
 
-def test_ctrl_break_loses_nothing(tmp_path):
-    status, said = in_a_console(BREAK_WHILE_LEARNING, tmp_path)
-    assert status == 143, said
+@pytest.mark.parametrize(("event", "expected"), [(0, 130), (1, 143)], ids=["Ctrl-C", "Ctrl-Break"])
+def test_an_interruption_loses_nothing(tmp_path, event, expected):
+    status, said = in_a_console(INTERRUPT_LEARNING.format(event=event), tmp_path)
+    assert status == expected, said
     assert f"Stopped after {open_run(tmp_path / 'run.qtui').step:,} step" in said
