@@ -19,7 +19,7 @@ def read_text(path: str | PathLike[str]) -> str:
         with typed_path(path).open("rb") as stream:
             data = stream.read(MAX_FILE_BYTES + 1)
     except (OSError, ValueError) as error:
-        raise InputError(f"Cannot read {str(Path(path))!r}: {getattr(error, 'strerror', error)}.") from None
+        raise InputError(f"Cannot read {_quoted(path)}: {getattr(error, 'strerror', error)}.") from None
     with in_file(path):
         if len(data) > MAX_FILE_BYTES:
             raise InputError(f"A world's file can have at most {MAX_FILE_BYTES // 10**6} MB.")
@@ -69,7 +69,12 @@ def with_lower_case_keys(table: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def in_file(path: str | PathLike[str]) -> AbstractContextManager[None]:
-    return prefixed(f"{str(Path(path))!r}: ")
+    return prefixed(f"{_quoted(path)}: ")
+
+
+def _quoted(path: str | PathLike[str]) -> str:
+    """With control characters escaped, but not the backslashes of a Windows path."""
+    return repr(str(Path(path))).replace("\\\\", "\\")
 
 
 def at_key(key: str, text: str) -> AbstractContextManager[None]:

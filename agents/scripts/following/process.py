@@ -62,6 +62,7 @@ class ScriptProcess:
                 stdout=subprocess.PIPE,
                 stderr=subprocess.PIPE,
                 start_new_session=True,  # so that it has no terminal, and ends with all that it starts
+                creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),  # on Windows, a console of its own
             )
         except OSError as error:
             raise InputError(f"Cannot start {python}: {error.strerror}.") from None

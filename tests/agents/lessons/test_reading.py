@@ -9,6 +9,8 @@ from qtui.agents.lessons.lesson import OpenPage
 from qtui.agents.setups import as_its_page_opens, open_lesson, set_up, set_up_page
 from qtui.envs.errors import InputError
 
+from support.platforms import needs_unix
+
 GOOD = '[[page]]\ntext = "Fine."\n'
 
 
@@ -71,7 +73,7 @@ def test_a_map_is_read_with_the_lesson_and_never_again(write):
         ('rival = { algorithm = "rule.py" }', "runs no code"),
         ('policy = "table.csv"', "random or optimal"),
         ('world = "../outside.txt"', "outside the lesson's folder"),
-        ('world = "link.txt"', "outside the lesson's folder"),
+        pytest.param('world = "link.txt"', "outside the lesson's folder", marks=needs_unix("links")),
         ('world = "missing.txt"', "no file 'missing.txt'"),
         ('world = "lesson.toml"', "Unknown key 'page'"),
         ("options = { lenght = 4 }", "Did you mean 'length'"),

@@ -1,6 +1,5 @@
 import json
 import subprocess
-import sys
 import textwrap
 from pathlib import Path
 
@@ -16,6 +15,8 @@ from qtui.agents.saving.run_file import open_run, save_run
 from qtui.agents.settings import Settings
 from qtui.agents.user_rules.loading import load_rule
 from qtui.envs.errors import InputError
+
+from support.command_line import PROGRAM
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*runs interpreted")
 
@@ -244,7 +245,7 @@ def test_settings_never_load_a_file(written, tmp_path):
 
 def test_a_saved_run_needs_its_file_named_again(written, tmp_path):
     def qtui(*words):
-        command = [Path(sys.executable).with_name("qtui"), "train", "--steps=50", "--json", *words]
+        command = [*PROGRAM, "train", "--steps=50", "--json", *words]
         return subprocess.run(command, capture_output=True, text=True, cwd=tmp_path)
 
     source = "open('ran', 'w')\n" + textwrap.dedent(STYLES["interpreted"])
