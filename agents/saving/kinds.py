@@ -43,7 +43,9 @@ class FileKind(NamedTuple):
 
 SAVED_RUN = FileKind("a saved run", rb"\APK\x03\x04.{26}run\.json")
 TABLE = FileKind("a table", rb"\Astate,[^\n]+\n0,|\A\x93NUMPY.{4}\{'descr': '<f8', [^(]+\(\d+, \d+\)")
-COMPARISON = FileKind("a comparison", rb"\Aalgorithm,alpha,[^\n]*episode,mean_return,")
+COMPARISON = FileKind(
+    "a comparison", rb"\Aalgorithm,alpha,[^\n]*(episode,mean_return|step,cumulative_reward),"
+)
 PICTURE = FileKind("a picture", rb"\A(\x89PNG|%PDF|<\?xml).*" + PICTURE_AUTHOR.encode())
 RECORDING = FileKind("a recording", rb'\A(GIF89a|\{"version": 2).*' + RECORDING_AUTHOR.encode())
 QUIZ = FileKind("a quiz", rb"\A# Predict the update.*" + QUIZ_AUTHOR.encode())

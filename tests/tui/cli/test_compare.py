@@ -74,6 +74,12 @@ def test_the_csv_has_a_row_for_each_variant_and_episode(run, tmp_path):
     ]
 
 
+def test_a_csv_by_step_replaces_an_earlier_one(run, tmp_path):
+    for steps in 5, 3:
+        assert run(f"corridor --algorithm sarsa --steps {steps} --runs 2 --csv out.csv")[0] == 0
+    assert [row["step"] for row in rows_in(tmp_path / "out.csv")] == ["1", "2", "3"]
+
+
 def test_the_csv_interval_of_two_runs_is_students(run, tmp_path):
     def first_row(words):
         run(f"cliffwalking --algorithm sarsa --episodes 1 --csv out.csv {words}")
