@@ -62,7 +62,7 @@ def first_paint(start: Start) -> Iterator[Row]:
             return terminal.seen_at - terminal.started_at
 
     def first_ever(*command: object) -> float:
-        with tempfile.TemporaryDirectory() as folder:
+        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
             return seconds(*command, env={"NUMBA_CACHE_DIR": folder})
 
     def from_source(*command: object) -> float:
@@ -190,7 +190,8 @@ def _frames(terminal: PseudoTerminal) -> int:
 
 def _until_idle(terminal: PseudoTerminal) -> None:
     terminal.until("step 0")
-    while psutil.Process(terminal.process.pid).cpu_percent(0.5) > 20:  # solving, or compiling
+    app = psutil.Process(terminal.process.pid)
+    while app.cpu_percent(0.5) > 20 or app.children():  # solving, or compiling
         pass
 
 
