@@ -12,7 +12,7 @@ from qtui.agents.notation import counted
 from qtui.agents.settings import Settings, declared, flag_of
 from qtui.agents.used_settings import is_used, users_of
 from qtui.envs.shell import shell_line
-from qtui.tui.cli.printing import Line, page, paragraph
+from qtui.tui.cli.printing import PrintedLine, page, paragraph
 from qtui.tui.drawing.chart import draw_chart
 from qtui.tui.drawing.numbers import short
 from qtui.tui.screens.compare.summary import findings, footnotes, how_it_did, table
@@ -22,7 +22,7 @@ _SWEEP_HEIGHT = 12
 _TABULATED = 1, 2, 5, 10, 20, 50
 
 
-def report(study: Study, parts: Sequence[Results], opener: Sequence[str]) -> list[Line]:
+def report(study: Study, parts: Sequence[Results], opener: Sequence[str]) -> list[PrintedLine]:
     """The lines to print. `opener` is the words of the command that opens the study's world."""
     lines = [*paragraph(study.title, "bold"), *paragraph(caption(parts), "muted"), []]
     charts = study.charts(parts, COARSE)
@@ -43,21 +43,23 @@ def report(study: Study, parts: Sequence[Results], opener: Sequence[str]) -> lis
     return lines + _worst_run(parts[0], opener)
 
 
-def _errors_by_sweep(results: Results) -> list[Line]:
+def _errors_by_sweep(results: Results) -> list[PrintedLine]:
     """Each planner's error after a few of its sweeps."""
     plan = results.plan
     labels = {variant: plan.label(variant) for variant in sorted(results.summaries)}
     width = max(map(len, [*labels.values(), "sweep"])) + 1
     room = max((page(0).width - width) // 10, 1)
     sweeps = [*(sweep for sweep in _TABULATED if sweep < plan.episodes), plan.episodes][-room:]
-    lines: list[Line] = [[("sweep".ljust(width) + "".join(f"{sweep:>10,}" for sweep in sweeps), "bold")]]
+    lines: list[PrintedLine] = [
+        [("sweep".ljust(width) + "".join(f"{sweep:>10,}" for sweep in sweeps), "bold")]
+    ]
     for variant, label in labels.items():
         errors = results.summaries[variant].curves[1].at(slice(None), MEASURED).mean
         lines.append([(label.ljust(width) + "".join(f"{short(errors[k - 1]):>10}" for k in sweeps), "")])
     return lines
 
 
-def _worst_run(results: Results, opener: Sequence[str]) -> list[Line]:
+def _worst_run(results: Results, opener: Sequence[str]) -> list[PrintedLine]:
     plan, (variant, worst) = results.plan, results.worst()
     settings = plan.run(variant, worst.k)
     score = how_it_did(results, worst)

@@ -15,7 +15,7 @@ from qtui.agents.settings import LEVEL_OF, flag_of
 from qtui.envs.catalog import BUILT_IN
 from qtui.envs.chapters import Chapter
 from qtui.envs.maps.grid import RULE_NAMES
-from qtui.tui.cli.printing import Line, paragraph, print_lines
+from qtui.tui.cli.printing import PrintedLine, paragraph, print_lines
 
 
 class Listed(NamedTuple):
@@ -42,7 +42,7 @@ def command() -> None:
     print_lines(_lines())
 
 
-def _lines() -> Iterator[Line]:
+def _lines() -> Iterator[PrintedLine]:
     kinds = _kinds()
     for chapter in Chapter:
         sections = {
@@ -101,7 +101,7 @@ def _options(names: tuple[str, ...]) -> str:
     return f"--set {', '.join(names)}" if names else ""
 
 
-def _section(title: str, usage: str, listed: Sequence[Listed]) -> Iterator[Line]:
+def _section(title: str, usage: str, listed: Sequence[Listed]) -> Iterator[PrintedLine]:
     if listed:
         yield [(f" {title:<{_NAME_WIDTH + 3}}", "muted"), (usage, "faint")]
     for name, text, details, _ in listed:

@@ -11,7 +11,7 @@ from qtui.agents.fixed_policy import finite_values
 from qtui.agents.notation import number
 from qtui.agents.timeline.frame import Frame
 from qtui.envs.errors import InputError
-from qtui.tui.cli.printing import Line, page, paragraph
+from qtui.tui.cli.printing import PrintedLine, page, paragraph
 from qtui.tui.cli.table_print import ABRIDGED_ROWS, MOST_ROWS, decimals_for, left_out
 from qtui.tui.drawing.numbers import fitted
 
@@ -26,7 +26,7 @@ def _truth(frame: Frame) -> Solution | str:
         return str(error)
 
 
-def prediction_lines(frame: Frame) -> Iterator[Line]:
+def prediction_lines(frame: Frame) -> Iterator[PrintedLine]:
     assert frame.v is not None
     world, truth, visits = frame.world, _truth(frame), frame.visits.sum(axis=1)
     states = acting = np.flatnonzero(world.acts)

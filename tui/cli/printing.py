@@ -15,7 +15,7 @@ from qtui.tui.drawing.canvas import Canvas, TextRun
 from qtui.tui.drawing.palette import Palette
 from qtui.tui.terminal.messages import can_show_unicode
 
-Line = list[TextRun]
+PrintedLine = list[TextRun]
 
 _NARROWEST = 20
 
@@ -35,7 +35,7 @@ def print_lines(lines: Iterable[Iterable[TextRun]]) -> None:
         console.print(line)
 
 
-def paragraph(text: str, ink: str = "", lead: TextRun = ("", "")) -> list[Line]:
+def paragraph(text: str, ink: str = "", lead: TextRun = ("", "")) -> list[PrintedLine]:
     """Wrapped to the page, and hanging from `lead`."""
     sheet = page(0)
     indent = sheet.measure(lead[0])

@@ -15,7 +15,7 @@ from qtui.envs.errors import InputError
 from qtui.envs.world import Floats, Model, World
 from qtui.tui.cli.options import setup_from, world_options
 from qtui.tui.cli.outputs import picture_path, plot_option
-from qtui.tui.cli.printing import Line, paragraph, print_json, print_lines
+from qtui.tui.cli.printing import PrintedLine, paragraph, print_json, print_lines
 from qtui.tui.cli.table_print import ABRIDGED_ROWS, grid_lines, table_data, table_lines
 from qtui.tui.pictures.world_image import save_world_picture
 from qtui.tui.terminal.messages import say
@@ -58,7 +58,7 @@ def _ranks(world: World, solution: Solution) -> Floats:
     return np.where(solution.reachable[:, None], optimal_actions(world, solution), solution.q)
 
 
-def _lines(world: World, model: Model, solution: Solution) -> Iterator[Line]:
+def _lines(world: World, model: Model, solution: Solution) -> Iterator[PrintedLine]:
     ranks = _ranks(world, solution)
     start, starts = int(model.start.argmax()), np.count_nonzero(model.start)
     interest = solution.reachable + _on_best_route(model, ranks, start)

@@ -7,7 +7,7 @@ import numpy as np
 
 from qtui.agents.notation import action_symbol, counted
 from qtui.envs.world import CELL_NAMES, Floats, Ints, World
-from qtui.tui.cli.printing import Line, page, paragraph
+from qtui.tui.cli.printing import PrintedLine, page, paragraph
 from qtui.tui.drawing.arrows import arrows, shown_actions, sign
 from qtui.tui.drawing.canvas import TextRun
 from qtui.tui.drawing.numbers import fitted
@@ -38,7 +38,7 @@ def table_data(world: World, q: Floats) -> dict[str, Any]:
 
 def table_lines(
     world: World, q: Floats, ranks: Floats, interest: Floats | Ints, chosen_as: str
-) -> list[Line]:
+) -> list[PrintedLine]:
     """A Q-table as lines to print.
 
     `ranks` decides the arrows. Of a long table only the states of most `interest` are shown.
@@ -68,7 +68,9 @@ def table_lines(
     decimals = decimals_for(q[states])
 
     heading = margin("s", "cell" if world.layout and not world.state_names else "")[0]
-    lines: list[Line] = [[(heading + "".join(right(names[column], column) for column in columns), "bold")]]
+    lines: list[PrintedLine] = [
+        [(heading + "".join(right(names[column], column) for column in columns), "bold")]
+    ]
     for state in states:
         line, actions = [margin(state, places[state])], world.actions_in(state)
         if not world.acts[state]:
@@ -85,7 +87,7 @@ def table_lines(
     return lines + left_out(len(states), count, chosen_as, actions_shown)
 
 
-def _pair_lines(world: World, q: Floats, ranks: Floats, states: list[int]) -> list[Line]:
+def _pair_lines(world: World, q: Floats, ranks: Floats, states: list[int]) -> list[PrintedLine]:
     """A row for each state and action, of which the best come first if a state has many."""
     measure, decimals = page(0).measure, decimals_for(q[states])
     rows = [("state", "action", "value", False)]
@@ -117,7 +119,7 @@ def _pair_lines(world: World, q: Floats, ranks: Floats, states: list[int]) -> li
     ]
 
 
-def left_out(shown: int, count: int, chosen_as: str, actions_shown: str = "") -> list[Line]:
+def left_out(shown: int, count: int, chosen_as: str, actions_shown: str = "") -> list[PrintedLine]:
     parts = f"{shown} of {count:,} states, {chosen_as}" if shown < count else "", actions_shown
     text = " and ".join(filter(None, parts))
     return paragraph(f"Shown: {text}. --json has them all.", "faint") if text else []
@@ -140,7 +142,7 @@ def _letter(world: World, state: int) -> str:
     return str(world.layout.cells[row][column])
 
 
-def grid_lines(world: World, ranks: Floats, state: int) -> list[Line]:
+def grid_lines(world: World, ranks: Floats, state: int) -> list[PrintedLine]:
     """The arrows on the map, followed by a blank line. Of several layers, the one that `state` is in."""
     if not (layout := world.layout):
         return []
@@ -155,7 +157,7 @@ def grid_lines(world: World, ranks: Floats, state: int) -> list[Line]:
     markers = {marker[:2]: marker.letter for marker in layout.markers[layer]} if layout.markers else {}
     lines = paragraph(layout.captions[layer], "muted") if layout.captions else []
     for row, states in enumerate(layout.states[layer].tolist()):
-        line: Line = []
+        line: PrintedLine = []
         for column, here in enumerate(states):
             letter = markers.get((row, column), layout.cells[row][column])
             cell = _cell(world, here, ranks[here].tolist(), letter, width)
@@ -170,7 +172,7 @@ def grid_lines(world: World, ranks: Floats, state: int) -> list[Line]:
     return [*lines, []]
 
 
-def _cell(world: World, state: int, row: list[float], letter: str, width: int) -> Line:
+def _cell(world: World, state: int, row: list[float], letter: str, width: int) -> PrintedLine:
     if letter in _FILLED and not world.acts[state]:
         return [(_FILLED[letter] * width, CELL_NAMES[letter])]
     lead = min(width - 1, 1)

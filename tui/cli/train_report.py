@@ -19,14 +19,16 @@ from qtui.agents.timeline.frame import Frame
 from qtui.agents.timeline.sweeps import SweepStatus
 from qtui.agents.used_settings import is_used
 from qtui.tui.cli.prediction_report import prediction_data, prediction_lines
-from qtui.tui.cli.printing import Line, page, paragraph
+from qtui.tui.cli.printing import PrintedLine, page, paragraph
 from qtui.tui.cli.table_print import grid_lines, table_data, table_lines
 from qtui.tui.cli.value_print import value_lines
 
 _ROLE_INKS = {"plain": ""}
 
 
-def as_lines(frame: Frame, seconds: float, hit: Hit | None, earlier: Iterable[Frame] = ()) -> Iterator[Line]:
+def as_lines(
+    frame: Frame, seconds: float, hit: Hit | None, earlier: Iterable[Frame] = ()
+) -> Iterator[PrintedLine]:
     """One by one, so that the table is out even if the test is slow or fails.
 
     A planner's values are also shown as they were in the `earlier` frames.
@@ -48,7 +50,7 @@ def _unit(frame: Frame) -> str:
     return "sweep" if frame.sweeps else "episode"
 
 
-def _learned_lines(frame: Frame) -> Iterator[Line]:
+def _learned_lines(frame: Frame) -> Iterator[PrintedLine]:
     world = frame.world
     if predicts(frame.settings):
         yield from prediction_lines(frame)
@@ -62,7 +64,7 @@ def _learned_lines(frame: Frame) -> Iterator[Line]:
         yield from paragraph(cause, lead=("Note: ", "bold"))
 
 
-def _planned_lines(frame: Frame, sweeps: SweepStatus, earlier: Iterable[Frame]) -> Iterator[Line]:
+def _planned_lines(frame: Frame, sweeps: SweepStatus, earlier: Iterable[Frame]) -> Iterator[PrintedLine]:
     world, model, planner = frame.world, model_of(frame.world), PLANNERS[frame.settings.algorithm]
     assert frame.v is not None
     if not (past := list(earlier)) and predicts(frame.settings):
@@ -119,7 +121,7 @@ def _described(settings: Settings) -> Iterator[str]:
     yield f"seed {settings.seed}"
 
 
-def _update_lines(frame: Frame, hit: Hit) -> Iterator[Line]:
+def _update_lines(frame: Frame, hit: Hit) -> Iterator[PrintedLine]:
     where = f"at step {hit.step:,}, in {_unit(frame)} {frame.episode:,}"
     yield from paragraph(f"{where}: {'; '.join(hit.conditions)}", lead=("Breakpoint ", "bold"))
     sheet = page(0)
