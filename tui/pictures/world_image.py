@@ -9,7 +9,7 @@ from qtui.agents.greedy import preferred_actions
 from qtui.agents.notation import action_symbol
 from qtui.agents.route import Route, route, starts_of
 from qtui.envs.bins import Bins
-from qtui.envs.blackjack import CARDS, card_name, deals_of
+from qtui.envs.blackjack import CARDS, HIT, card_name, deals_of
 from qtui.envs.world import Bools, Floats, Ints, Layout, World
 from qtui.tui.drawing.chart_image import picture
 from qtui.tui.drawing.numbers import short
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 _WIDEST, _TALLEST, _LARGEST_CELL = 11.0, 8.0, 1.1  # inches
 _SMALLEST_FOR_NUMBERS, _SMALLEST_FOR_ARROWS = 0.4, 0.12  # inches
-_LISTED_STATES = 40
+_LISTED_STATES, _KEYED_ACTIONS = 40, 5
 _TEXT, _ROUTE = "#22262e", "#d55e00"
 _GROUNDS = {"goal": "#8fd9b0", "hole": "#3d2a30", "cliff": "#c9655f", "wall": "#7d8594", "end": "#d0d4db"}
 
@@ -76,9 +76,12 @@ def _save_bin_map(path: Path, title: str, world: World, bins: Bins, values: Floa
     """Any other dimensions are held at their middle bins."""
     middle = np.ravel_multi_index([count // 2 for count in bins.shape], bins.shape)
     states, held = slice_through(bins, int(middle))
-    with picture(path, title, f"each bin's value and best action {held}".strip(), (8, 6)) as figure:
+    marks = [mark for mark, _ in action_marks(world.actions)]
+    key = [f"{mark} {each.name}" for mark, each in zip(marks, world.actions, strict=True) if not each.move]
+    notes = [f"each bin's value and best action {held}".strip(), *key[:_KEYED_ACTIONS]]
+    with picture(path, title, " · ".join(notes), (8, 6)) as figure:
         axes = figure.subplots()
-        _draw_choices(axes, states, values, arrows, [mark for mark, _ in action_marks(world.actions)])
+        _draw_choices(axes, states, values, arrows, marks)
         for axis, (name, low, high, count) in zip(
             (axes.xaxis, axes.yaxis), (bins.dimensions[each] for each in bins.axes), strict=False
         ):
@@ -91,11 +94,23 @@ def _save_hit_charts(path: Path, title: str, world: World, values: Floats, arrow
     totals = range(21, 11, -1)
     with picture(path, title, "each hand's value · H hit, S stick", (11, 4.5)) as figure:
         for soft, axes in enumerate(figure.subplots(1, 2)):
-            states = [[chart_states(world)[total, bool(soft), card] for card in CARDS] for total in totals]
-            _draw_choices(axes, np.array(states), values, arrows, ["S", "H"])
+            states = np.array(
+                [[chart_states(world)[total, bool(soft), card] for card in CARDS] for total in totals]
+            )
+            _draw_choices(axes, states, values, arrows, ["S", "H"])
+            axes.images[0].set_clim(min(values.min(), -1), max(values.max(), 1))  # one scale for both
+            _draw_border(axes, arrows[states, HIT])
             axes.set_xticks(range(len(CARDS)), map(card_name, CARDS))
             axes.set_yticks(range(len(totals)), map(str, totals))
             axes.set(title=("no usable ace", "usable ace")[soft], xlabel="dealer", ylabel="player")
+
+
+def _draw_border(axes: "Axes", inside: Bools) -> None:
+    """A line between the cells that are inside and those that are not."""
+    rows, columns = np.nonzero(inside[1:] != inside[:-1])
+    axes.hlines(rows + 0.5, columns - 0.5, columns + 0.5, _ROUTE, linewidth=2.5, capstyle="projecting")
+    rows, columns = np.nonzero(inside[:, 1:] != inside[:, :-1])
+    axes.vlines(columns + 0.5, rows - 0.5, rows + 0.5, _ROUTE, linewidth=2.5, capstyle="projecting")
 
 
 def _draw_choices(axes: "Axes", states: Ints, values: Floats, arrows: Bools, marks: list[str]) -> None:
