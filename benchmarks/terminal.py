@@ -96,6 +96,7 @@ def one_step(start: Start) -> Iterator[Row]:
         ("cliff, side by side", ["--preset", "cliff-duel"], (120, 36)),
         ("corridor", ["corridor"], (120, 36)),
         ("lake", ["frozenlake"], (200, 50)),
+        ("Taxi", ["taxi"], (200, 50)),
         ("256×256 map", ["randomlake", "--set", "size=256"], (120, 36)),
     ):
         delays, sizes = [], []
