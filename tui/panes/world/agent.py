@@ -76,7 +76,6 @@ def draw_agent(port: Viewport, world: World, side: Side, progress: float, size: 
         write_over(port.canvas, *centre_of(port, place_of(port.layout, side.agent)), "●", "in:agent")
         return
     frames = _MOST_FRAMES[size or 0]
-    frames = frames * 2 // 3 if port.layout.markers else frames  # the taxi is wider, and its table scrolls
     progress = math.ceil(progress * frames) / frames
     pose = pose_of(world, port.layout, side, side.agent, progress)
     if side.move:
