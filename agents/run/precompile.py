@@ -1,7 +1,7 @@
 """Compiles the loops that the app is likely to need, while the user looks at the first screen.
 
-Numba's compiler is mostly Python, and on a thread it would slow every key. So another process, which runs
-this module, fills the cache, and a thread only loads from it.
+Numba's compiler is mostly Python, and on a thread it would slow every key. So other processes, which run
+this module, fill the cache, and a thread only loads from it.
 """
 
 import gc
@@ -11,7 +11,7 @@ import sys
 import threading
 from collections.abc import Sequence
 from contextlib import ExitStack, suppress
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
 from qtui.agents.algorithms import PLANNERS, RULES
 from qtui.agents.loop import compiler
@@ -22,6 +22,7 @@ from qtui.agents.settings import Settings
 from qtui.envs.catalog import open_world
 
 _USUAL_ALGORITHMS = "q-learning", "sarsa"
+_MOST_PROCESSES = 2  # so that those two are ready together
 _USUAL_WIDTHS = 4, 2  # the actions of a grid, and of the corridor
 
 
@@ -68,15 +69,17 @@ def precompile(kinds: Sequence[LoopKind]) -> threading.Thread:
 
 def _load(kinds: Sequence[LoopKind]) -> None:
     missing = [kind for kind in kinds if not compiler.seems_cached(kind.loop)]
+    count = min(len(missing), os.cpu_count() or 1, _MOST_PROCESSES)
     with ExitStack() as stack:
-        child = None
+        reports: dict[LoopKind, IO[bytes] | None] = {}
+        for share in (missing[first::count] for first in range(count)):
+            with suppress(OSError):  # this thread compiles whatever the other processes do not
+                reports |= dict.fromkeys(share, stack.enter_context(_start_compiling(share)).stdout)
         if missing:
-            with suppress(OSError):  # this thread compiles whatever the other process does not
-                child = stack.enter_context(_start_compiling(missing))
             compiler.start_numba()
         for kind in kinds:
-            if kind in missing and child and child.stdout:
-                child.stdout.readline()
+            if report := reports.get(kind):
+                report.readline()
             kind.compile()
 
 

@@ -73,6 +73,7 @@ def launch(
             if debugger.autosave:
                 _finish(debugger.autosave, interrupted=lambda: bool(signals.stop))
             player.wait_for_analyst()
+    gc.freeze()  # Python would search all of Numba's objects for garbage as it exits
     return app.return_code or 0
 
 

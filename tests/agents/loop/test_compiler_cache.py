@@ -85,10 +85,11 @@ def test_numba_may_be_switched_off(table, tmp_path):
 PRECOMPILING = """
 from qtui.agents.loop import compiler
 from qtui.agents.run.precompile import LoopKind, precompile
-kind = LoopKind("q-learning", "epsilon-greedy", 2)
-precompile([kind]).join()
-assert compiler.seems_cached(kind.loop)
-assert not compiler.ready(kind.loop).stats.cache_misses, "the other process compiled it"
+kinds = [LoopKind(algorithm, "epsilon-greedy", 2) for algorithm in ("q-learning", "sarsa")]
+precompile(kinds).join()
+for kind in kinds:
+    assert compiler.seems_cached(kind.loop)
+    assert not compiler.ready(kind.loop).stats.cache_misses, "another process compiled it"
 """
 
 
