@@ -98,18 +98,22 @@ def test_the_optimal_policy_can_be_too_slow_for_the_time_limit():
 )
 def test_the_best_path_along_the_cliff(limit, success, steps):
     world = open_world("cliffwalking")
-    assert assess(world, solve(world, 1).q, limit) == Assessment(False, success, -steps, steps, True)
+    assert assess(world, solve(world, 1).q, limit) == Assessment(
+        False, success, -steps, steps, True, 1 - success
+    )
 
 
 @pytest.mark.parametrize(("limit", "total"), [(7, 6), (10**15 + 1, 5 * 10**14 + 3), (0, math.inf)])
 def test_a_loop_in_a_world_with_no_goal(limit, total):
     world = tiny_world([(1, 3)], [(0, -2)])
-    assert assess(world, ties(world), limit) == Assessment(True, None, total, limit or math.inf, True)
+    assert assess(world, ties(world), limit) == Assessment(
+        True, None, total, limit or math.inf, True, 1 if limit else 0
+    )
 
 
 def test_a_policy_loops_if_only_some_episodes_do():
     world = tiny_world([[(0.75, GOAL, 1), (0.25, 1, 0)]], [(1, 0)])
-    assert assess(world, ties(world), 9) == Assessment(True, 0.75, 0.75, 3, False)
+    assert assess(world, ties(world), 9) == Assessment(True, 0.75, 0.75, 3, False, 0.25)
 
 
 def test_rounding_does_not_build_up_over_a_huge_limit():

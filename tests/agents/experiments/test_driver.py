@@ -18,7 +18,7 @@ def assert_runs_match_the_debugger(world, options=None, **settings):
         for _ in range(EPISODES):
             run.advance(episodes=1)
             expected.append([run.update.experience.episode_return, run.update.experience.episode_step])
-        assert curve.tolist() == expected
+        assert curve[:, :2].tolist() == expected  # a prediction also has its error
         assert table.tobytes() == run.q.tobytes()
     assert tables[0].tobytes() != tables[1].tobytes()
 
