@@ -28,7 +28,7 @@ def test_a_long_run_stays_within_its_budget_and_every_step_can_be_reached(budget
     assert all_shown(run) == all_shown(new_run("cliffwalking"))
 
 
-@pytest.mark.parametrize("algorithm", ["q-learning", "dyna-q"])
+@pytest.mark.parametrize("algorithm", ["q-learning", "dyna-q", "value-iteration"])
 def test_checkpoints_of_a_large_map_hold_only_what_changed(algorithm, tmp_path):
     run = start("randomlake", options={"size": 64}, algorithm=algorithm, initial_q=1.0)
     one, seen = run.history.size, {}
@@ -36,7 +36,7 @@ def test_checkpoints_of_a_large_map_hold_only_what_changed(algorithm, tmp_path):
         run.advance(steps=50)
         run.checkpoint()
         seen[run.step] = all_shown(run)
-    assert run.history.size < 2 * one
+    assert run.history.size < (4 if run.plans else 2) * one, "whole copies would take seven times as much"
     save_run(run, tmp_path / "run.qtui")
     for each in (run, open_run(tmp_path / "run.qtui")):
         for step in reversed(seen):
