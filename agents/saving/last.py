@@ -21,6 +21,7 @@ from qtui.envs.world import World
 KEPT = 5
 KEPT_BY_HAND = 50  # more runs, for different drawings; and as many again for different moves by hand
 
+_SHARING_VIOLATION = 32
 _NAME = re.compile(rf"(\d+)-\d+(?:-(drawn|played)-(\w+))?{re.escape(SUFFIX)}")
 
 
@@ -67,8 +68,15 @@ def keep_last(run: EditableTimeline, instead_of: Path | None = None) -> Path:
 
 
 def discard(path: Path) -> None:
-    with suppress(OSError):
-        path.unlink()
+    """Windows refuses while the file is being read, as by a virus scanner, so this tries for a second."""
+    for _ in range(20):
+        try:
+            path.unlink()
+            return
+        except OSError as error:
+            if getattr(error, "winerror", None) != _SHARING_VIOLATION:
+                return
+            time.sleep(0.05)
 
 
 def _label(run: EditableTimeline) -> str:
