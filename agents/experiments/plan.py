@@ -71,6 +71,10 @@ class Plan:
         for variant in self.variants if self.of_error else ():
             exact_values(self.world, variant)
 
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy, since another thread may fill in a cached property while this is pickled for viewers."""
+        return vars(self).copy()
+
     @cached_property
     def acts_on_values(self) -> bool:
         """Whether every variant has an agent that seeks a better policy, so that returns show learning."""

@@ -1,3 +1,6 @@
+import io
+import pickle
+
 import pytest
 
 from qtui.agents.experiments.plan import parse_list, parse_lists
@@ -111,3 +114,15 @@ def test_a_label_names_a_difference_that_was_only_implied():
     plan = plan_of("frozenlake", exploration="epsilon-greedy,boltzmann", epsilon=0.2)
     assert "ε decay constant" in plan.label(0)
     assert "ε decay linear" in plan.label(1)
+
+
+def test_a_plan_can_be_read_while_it_is_pickled():
+    plan = set_up_study("cliffwalking", None, None, {}, 5, 10).plans[0]
+
+    class Interrupted(pickle.Pickler):
+        def persistent_id(self, part):
+            if part is plan.world:
+                assert plan.rivals == (0, 1)
+
+    Interrupted(file := io.BytesIO()).dump(plan)
+    assert pickle.loads(file.getvalue()).variants == plan.variants
