@@ -71,6 +71,13 @@ def compiling() -> Iterator[None]:
         yield
 
 
+def busy() -> bool:
+    """Whether another thread is compiling."""
+    if free := _lock.acquire(blocking=False):
+        _lock.release()
+    return not free
+
+
 def ready(function: Function) -> Function | None:
     return _compiled.get(function)
 

@@ -19,6 +19,7 @@ from qtui.agents.experiments.plan import FINE
 from qtui.agents.experiments.results import Results
 from qtui.agents.experiments.rows import rows_of
 from qtui.agents.experiments.study import USUAL_RUNS, set_up_study
+from qtui.agents.loop import compiler
 from qtui.agents.notation import counted
 from qtui.agents.saving.files import replacing
 from qtui.agents.saving.kinds import COMPARISON
@@ -117,7 +118,8 @@ def _watch(experiment: Experiment, signals: HeldSignals, outputs: Outputs) -> in
 
     def status() -> tuple[float, str]:
         done, total = experiment.progress
-        return done / total, f"{done:,} of {counted(total, 'run')} · {monotonic() - began:.0f} s"
+        caption = f"{done:,} of {counted(total, 'run')} · {monotonic() - began:.0f} s"
+        return done / total, f"{caption} · compiling" if compiler.busy() else caption
 
     try:
         with signals.stoppable() as check, progress_bar(status) as draw:

@@ -59,9 +59,12 @@ def rescued_world(world: World, drawing: Drawing) -> World | None:
 
 
 def apply_edit(debugger: Debugger, world: World) -> None:
+    change = debugger.timeline.world.change
     run_edits.redraw(debugger, world)
     run_edits.keep_draft(debugger, None)
     notes = world.notes or _time_limit_notes(world, debugger.scene().frame.settings.max_steps)
+    if change and not change.done:
+        notes = (*notes, f"The walls will not move at step {change.step:,} now.")
     outcome = debugger.notice.text or "The map is changed and the table is kept. Space runs."
     debugger.say(" ".join([*notes, outcome]), "bad" if notes else "accent")
 

@@ -68,6 +68,12 @@ async def test_every_brush_the_pen_and_undo():
         assert cells(app) == ("SHCS", "F###", "FFFG")
 
 
+async def test_drawing_on_a_maze_that_would_change_says_that_it_will_not():
+    async with driving(timeline=start("blocking-maze")) as app:
+        await app.press("d", "pageup", "home", "w", "enter")
+        await app.until(lambda: "The walls will not move at step 1,000 now." in app.text)
+
+
 async def test_an_unchanged_map_changes_nothing():
     async with driving("cliffwalking") as app:
         world = app.frame.world
