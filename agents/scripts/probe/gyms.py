@@ -77,6 +77,10 @@ class GymFinder:
 
             note("This Python's Gym is missing or cannot run the script, so Gymnasium stood in for it.")
             self._served = ServedGym()
+        if name == "gym.envs.toy_text.discrete" and (self._served or not PathFinder.find_spec(name, path)):
+            from .old_gym import ServedDiscrete
+
+            return ModuleSpec(name, ServedDiscrete("gymnasium" if self._served else "gym"))
         if self._served and name.partition(".")[0] == "gym":
             return ModuleSpec(name, self._served, is_package=True)
         return None

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import importlib
 import sys
-from importlib.machinery import ModuleSpec
+from importlib.abc import Loader
 from types import ModuleType
 from typing import Any
 
@@ -136,24 +136,25 @@ def _owner(env: Any, name: str) -> Any:
     return env
 
 
-def _discrete_env() -> type:
+def _discrete_env(package: str) -> type:
     """Gym's base class for an environment that is given by its table P."""
-    gymnasium: Any = importlib.import_module("gymnasium")
+    gym: Any = importlib.import_module(package)
+    utils = importlib.import_module(f"{package}.envs.toy_text.utils")
 
-    class DiscreteEnv(gymnasium.Env):  # type: ignore[misc]
+    class DiscreteEnv(gym.Env):  # type: ignore[misc]
         """Old Gym's base class for an environment that is a table of transitions."""
 
         def __init__(self, nS: int, nA: int, P: Any, isd: Any) -> None:
             self.nS, self.nA, self.P, self.isd = nS, nA, P, isd
             self.lastaction: int | None = None
-            self.observation_space, self.action_space = map(gymnasium.spaces.Discrete, (nS, nA))
+            self.observation_space, self.action_space = map(gym.spaces.Discrete, (nS, nA))
             self.s = self._drawn(isd)
 
         def _drawn(self, chances: Any) -> int:
-            return int(gymnasium.envs.toy_text.utils.categorical_sample(chances, self.np_random))
+            return int(utils.categorical_sample(chances, self.np_random))
 
         def seed(self, seed: int | None = None) -> list[int | None]:
-            gymnasium.Env.reset(self, seed=seed)
+            gym.Env.reset(self, seed=seed)
             return [seed]
 
         def reset(self) -> int:
@@ -166,21 +167,24 @@ def _discrete_env() -> type:
             self.lastaction = a
             return self.s, reward, done, {"prob": chance}
 
-    importlib.import_module("gymnasium.envs.toy_text.utils")
     return DiscreteEnv
 
 
-class ServedGym:
-    """A loader that gives each `gym` module the contents of its namesake in Gymnasium."""
+class ServedDiscrete(Loader):
+    """A loader for the module that held `DiscreteEnv` until Gym dropped it. It builds on `package`."""
 
-    def create_module(self, spec: ModuleSpec) -> None:
-        return None
+    def __init__(self, package: str) -> None:
+        self._package = package
+
+    def exec_module(self, module: ModuleType) -> None:
+        vars(module)["DiscreteEnv"] = _discrete_env(self._package)
+
+
+class ServedGym(Loader):
+    """A loader that gives each `gym` module the contents of its namesake in Gymnasium."""
 
     def exec_module(self, module: ModuleType) -> None:
         name, old = module.__name__, expects_four_values()
-        if name == "gym.envs.toy_text.discrete":
-            vars(module)["DiscreteEnv"] = _discrete_env()
-            return
         real = importlib.import_module("gymnasium" + name.removeprefix("gym"))
 
         def attribute(part: str) -> Any:

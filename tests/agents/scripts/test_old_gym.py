@@ -1,6 +1,6 @@
 import pytest
 
-from support.script_runs import Followed
+from support.script_runs import Followed, written
 
 
 def test_the_idioms_of_gym_before_0_26(tmp_path):
@@ -44,3 +44,16 @@ def test_the_idioms_of_gym_before_0_26(tmp_path):
 def test_the_calls_and_open_wrappers_of_gym_0_26(tmp_path, lines):
     script = f"import gym\nenv = gym.make('FrozenLake-v0')\n{lines}\nprint(s, len(env.P), env.env.nrow)"
     assert Followed(tmp_path, script).printed == "0 16 4\n"
+
+
+def test_discrete_env_is_supplied_to_a_gym_that_has_dropped_it(tmp_path):
+    written(tmp_path, "from gymnasium import Env, spaces", "gym/__init__.py")
+    written(tmp_path, "", "gym/envs/__init__.py")
+    written(tmp_path, "from gymnasium.envs.toy_text.utils import *", "gym/envs/toy_text/utils.py")
+    script = """
+        from gym.envs.toy_text import discrete
+        env = discrete.DiscreteEnv(2, 1, {0: {0: [(1.0, 1, 7, True)]}}, [1, 0])
+        print(env.reset(), env.step(0)[:3])
+    """
+    followed = Followed(tmp_path, script)
+    assert (followed.printed, followed.notes) == ("0 (1, 7, True)\n", [])
