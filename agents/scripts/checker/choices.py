@@ -23,6 +23,7 @@ CHOICE = np.dtype(
         ("state", np.int32),
         ("best", np.uint64),  # a bit for each best action
         ("guessed", np.bool_),
+        ("partial", np.bool_),  # the row has some of its entries, but not all
         ("visits", np.int32),  # to the state
         ("gap", np.float32),  # from the best value to the mean of the others
         ("chance", np.float32),  # that a random action is not a best one: 0 if all are tied
@@ -61,6 +62,7 @@ class Choices:
         bits = np.uint64(1) << (np.arange(actions, dtype=np.uint64) % np.uint64(64))
         part["best"] = across(np.bitwise_or, (s.row == best[:, None]) * bits)
         part["state"], part["guessed"] = s.state, (s.present < actions) & (others > 0)
+        part["partial"] = (s.present > 0) & (s.present < actions)
         part["zero"] = across(np.logical_or, s.row == 0)
         # Sarsa chooses before it updates, so after staying put its row has changed since the choice.
         stale = np.roll((s.changed & (s.state == s.next_state) & ~s.last), 1)
@@ -152,7 +154,8 @@ def without_reward(choices: Records, actions: int) -> Iterator[Finding]:
 
 
 def _mostly_random(choices: Records, actions: int, epsilon: float | None, high: float) -> Finding | None:
-    open_, tied = choices[choices["chance"] > 0], choices[choices["chance"] == 0]
+    # A row with a single entry only looks tied: a script may rightly keep to that entry.
+    open_, tied = choices[choices["chance"] > 0], choices[(choices["chance"] == 0) & ~choices["partial"]]
     late = open_[len(open_) // 2 :]
     if len(late) >= 50:
         level, error = _randomness(late)
