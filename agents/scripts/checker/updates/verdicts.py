@@ -14,6 +14,7 @@ from qtui.agents.scripts.checker.updates.schedules import shortest
 from qtui.envs.world import Bools, Floats
 
 ENOUGH = 3  # different wrong updates, before a mistake is more than a coincidence
+ENOUGH_ENDS = 5  # of episodes in one state, before it is taken for terminal
 UNKNOWN_GAMMA = 0.9  # to show what should have happened, when a mistake hides γ
 
 
@@ -168,6 +169,7 @@ class Verdict:
         skipped, right = odd & ~s.changed & ~s.wrote, fit.source if not fit.source.kind else self._due_source
         due = self._due if fit.source.kind else self._made
         past_the_end = odd & s.terminated & self._onward & s.changed & across(np.logical_or, s.next_row != 0)
+        past_the_end |= self._past_untold_ends()
         cut_short = odd & ~s.terminated & self._fitter.gives(fit, nothing)
         if (skipped & s.terminated).any() and not (s.wrote & s.terminated).any():
             message = "The last step of an episode is not learnt from, and so neither is its reward."
@@ -187,6 +189,17 @@ class Verdict:
             message = "The episode has ended, yet the update adds the value of the state after the end."
             self.explained |= past_the_end
             yield self._finding("bootstraps-terminal", message, past_the_end, fit.bootstrap, right, nothing)
+
+    def _past_untold_ends(self) -> Bools:
+        """Where no flag tells of an end, a state is one if episodes stop there, often and without fail.
+
+        Its row must look like random starting values: one value throughout may be meant as the prize.
+        """
+        s = self._samples
+        ends = s.sure & s.terminated & ~s.ends_known & ~np.isin(s.next_state, s.state)
+        ends &= np.bincount(s.next_state, ends)[s.next_state] >= ENOUGH_ENDS
+        uneven = across(np.logical_and, s.next_row != 0) & (across(np.minimum, s.next_row) < s.best_next)
+        return np.asarray(ends & uneven & self._onward & ~self._fitter.gives(self.fit, np.zeros(len(s))))
 
     def _differs(self, alpha: Floats, gamma: float, bootstrap: Floats) -> Bools:
         s = self._samples
