@@ -201,12 +201,18 @@ def _whole_returns(s: Samples, keys: Ints, written: Ints, position: Ints) -> Ite
 
 
 def _n_steps(s: Samples, writes: Records, position: Ints) -> Iterator[Matching]:
-    """An episode's updates are for its steps in turn, each once n rewards are in."""
+    """An episode's updates are for its steps in turn, each once n rewards are in.
+
+    Those that are left at its end may come last first.
+    """
     episode = s.nth_episode[position]
     start = np.searchsorted(s.nth_episode, episode) + occurrence(episode)
-    if (start > position).any() or (
-        s.cell[start] != writes["state"] * s.row.shape[1] + writes["action"]
-    ).any():
+    if (start > position).any():
+        return
+    cells = writes["state"] * s.row.shape[1] + writes["action"]
+    if (s.cell[start] != cells).any():
+        start = np.where(s.last[position], position - occurrence(position), start)
+    if (s.cell[start] != cells).any():
         return
     n = int((position - start).max()) + 1
     if n == 1 or (~s.last[position] & (position - start + 1 != n)).any():
