@@ -86,7 +86,7 @@ class StepAssembler:
         if (place := self._known.places.get(written)) is None:
             return
         site, table = self._known.stores[number], place.table
-        if (run := table.run or self._run_for(site, table, len(place.path))) is None:
+        if (run := table.run or self._run_for(site, table, len(place.path), reads)) is None:
             table.note_cells([(place.path, new)])
             return
         state = place.state if place.state is not None else run.located(place)
@@ -127,7 +127,7 @@ class StepAssembler:
             return
         site = self._known.stores[number]
         depth = len(table.shape) or max((len(path) for path, _ in cells), default=2)
-        run = table.run or self._run_for(site, table, depth)
+        run = table.run or self._run_for(site, table, depth, reads)
         if run is None or table.rows is None or not self._known.indexings.get(number):
             self._set(written, cells)
             return
@@ -239,7 +239,7 @@ class StepAssembler:
 
     # Runs
 
-    def _run_for(self, site: UpdateSite, table: ProbedTable, depth: int) -> RunAssembler | None:
+    def _run_for(self, site: UpdateSite, table: ProbedTable, depth: int, reads: Reads) -> RunAssembler | None:
         """The run that a table's first update begins or goes on with; None if it is no update."""
         indexing = self._known.indexings.get(site.number)
         if indexing is None or (indexing.action_axis is not None and depth < 2):
@@ -252,7 +252,7 @@ class StepAssembler:
                 return run
         self._retire()
         if site.number in self._known.pairs and not table.partner:
-            table.partner = self._partner_of(table)
+            table.partner = self._partner_of(table, reads)
         run = RunAssembler(self._new_number(), table, TableKeys(indexing, table.shape), depth)
         if indexing.looks_ahead:
             run.facts.sweeps, run.facts.environment = True, {"model": []}
@@ -261,11 +261,12 @@ class StepAssembler:
         self.runs.append(run)
         return run
 
-    def _partner_of(self, table: ProbedTable) -> ProbedTable | None:
-        """In a later run of Double Q-learning: the nearest table of the same shape that is in no run."""
-        tables = self._known.tables.values()
+    def _partner_of(self, table: ProbedTable, reads: Reads) -> ProbedTable | None:
+        """In a later run of Double Q-learning: a like table in no run. One that was read, or the nearest."""
+        tables, places = self._known.tables.values(), self._known.places
+        read = {places[each].table for each in reads if each in places}
         free = [each for each in tables if each is not table and not each.run and each.shape == table.shape]
-        return min(free, key=lambda each: abs(each.number - table.number), default=None)
+        return min(free, key=lambda each: (each not in read, abs(each.number - table.number)), default=None)
 
     def _retire(self) -> None:
         """Before a new run begins. An earlier one stays open only while its table may still be written."""

@@ -51,7 +51,9 @@ class CallTracker:
             reward, after = float(results[paid]), site.observation(results)
             terminated = ended is not None and bool(results[ended])
             truncated = cut is not None and bool(results[cut]) and not terminated
-            if terminated and info is not None and cut is None and results[info]["truncated"]:
+            # One line may step several environments, and not all of them need have their info there.
+            extra = results[info] if terminated and info is not None and cut is None else None
+            if type(extra) is dict and extra["truncated"]:
                 terminated, truncated = False, True
         except (TypeError, ValueError, IndexError):
             return

@@ -266,8 +266,11 @@ def _action_axis(
     is_q = bool(names.Q_TABLE.fullmatch(name))
     if not is_q and _share(firsts, lambda w: flat(w.path) in (flat(w.call.before), flat(w.call.after))) > 0.9:
         return None, None
+    of_state = _state_arguments([write.call for write in firsts if write.call]) if firsts else ()
     for axis in (-1, 0):
         for argument in (-1, 0, 1, 2):
+            if len(of_state) > 1 and argument in of_state:
+                continue
             fits = _share(firsts, partial(_passes, axis, argument))
             if fits > 0.95 and _share(firsts, partial(_passes_state, argument)) > 0.6:
                 continue

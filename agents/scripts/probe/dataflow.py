@@ -243,6 +243,19 @@ class Store:
                 named |= {leaf.id for leaf in leaves(feed.value) if isinstance(leaf, ast.Name)}
         return [*sorted(lines, key=lambda line: line.lineno), self.statement]
 
+    @property
+    def handed_rows(self) -> list[ast.expr]:
+        """Another table's rows that a helper makes a value of, as in `action, value = best(Q2[s2])`."""
+        used = {node.id for node in self.values if isinstance(node, ast.Name)}
+        calls = [node for node in self.values if isinstance(node, ast.Call)]
+        for each in self._scope.statements:
+            if isinstance(each.value, ast.Call) and used & set(
+                map(last_name, getattr(target_of(each), "elts", ()))
+            ):
+                calls.append(each.value)
+        rows = [row for call in calls for row in call.args if self._is_table_read(row)]
+        return [row for row in rows if last_name(row) not in self._tables and row not in self.other_reads]
+
     def _is_table_read(self, node: ast.AST) -> bool:
         container, keys = chain(node)
         return bool(keys) and (last_name(container) in self._tables or looks_like_q(last_name(container)))
@@ -306,6 +319,15 @@ class Store:
                 return leaf
         return next((name for name in self._scope.parameters if REWARD.fullmatch(name)), None)
 
+    def _sums_up_scratch(self) -> bool:
+        """As in `V[s] = max(q)`, where `q` was made blank and then filled in."""
+        value = self.statement.value
+        if not (isinstance(value, ast.Call) and _AVERAGES.fullmatch(last_name(value))):
+            return False
+        targets = map(target_of, self._scope.statements)
+        filled = {last_name(target) for target in targets if isinstance(target, ast.Subscript)}
+        return any(isinstance(node, ast.Name) and node.id in filled for node in value_nodes(value))
+
     def _score(self) -> int:
         """From 3 up, it looks like an update of a table of values. At 0 it is none."""
         statement, name = self.statement, last_name(self.table)
@@ -320,7 +342,8 @@ class Store:
         calls = [
             last_name(node) for node in self.values if isinstance(node, ast.Call) and not is_getter(node)
         ]
-        if not self.other_reads and not self._reads_itself and any(map(_MAKERS.fullmatch, calls)):
+        makes = any(map(_MAKERS.fullmatch, calls)) and not self._sums_up_scratch()
+        if makes and not self.other_reads and not self._reads_itself:
             return 0
         value = statement.value
         handed = (isinstance(value, ast.Name) and value.id in self._scope.parameters) or (

@@ -15,11 +15,13 @@ from .labels import is_array, is_number, label_of, number_of, plain
 MOST_HELD = 16  # objects, which are kept so that their ids stay their own
 MOST_OUTCOMES = 200_000
 MOST_MODELS = 50  # a script that makes an environment for each episode would else spend its time here
+MOST_EDITS = 8  # a script that learns its model changes it at every step
 
 NUMBERS: dict[int, int] = {id(None): 1}  # by the object's id
 _held: deque[Any] = deque()
 _numbers = itertools.count(2)
 _models = itertools.count()
+_edits = itertools.count()
 _sent: deque[Any] = deque(maxlen=8)
 
 
@@ -60,6 +62,14 @@ def transitions(table: Any) -> Any:
     _sent.appendleft(table)
     if (rows := _rows(table)) and next(_models) < MOST_MODELS:
         send(events.MODEL, rows)
+    return table
+
+
+def edited(table: Any) -> Any:
+    """Such a table, about to be changed. It is read anew when the script next goes through it."""
+    for at, known in enumerate(list(_sent)):
+        if known is table and next(_edits) < MOST_EDITS:
+            _sent[at] = None
     return table
 
 

@@ -354,5 +354,6 @@ BY_NAME = {
         own_names,
         with_first,
         environments.transitions,
+        environments.edited,
     )
 }

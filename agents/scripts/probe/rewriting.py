@@ -100,6 +100,7 @@ class _ScopeRewriter(ast.NodeTransformer):
             if isinstance(node, (ast.For, ast.comprehension))
             and len(getattr(node.target, "elts", ())) in (3, 4)
         }
+        self._edited = {chain(node)[0] for node in map(_edited_part, scope.nodes) if node}
         self._operands = {part for node in scope.nodes for part in dataflow.computed_with(node)}
         self._rows = set(scope.parameters)  # names that may stand for a table or a row of one
         for statement in scope.statements:
@@ -138,6 +139,8 @@ class _ScopeRewriter(ast.NodeTransformer):
             )
             facts.update(self._reward(store.reward, slots))
         if learns:
+            for row in store.handed_rows:
+                self._sources.update(dict.fromkeys(_links(row), 1))
             for node in store.other_reads:
                 self._sources.update(dict.fromkeys(_links(node), -1 if node is store.subtracted else 1))
                 names_source |= last_name(chain(node)[0]) in self._tables
@@ -218,7 +221,7 @@ class _ScopeRewriter(ast.NodeTransformer):
         result = super().visit(node)
         self._nested -= nests
         if node in self._models:
-            result = hook_call("transitions", node, result)
+            result = hook_call("edited" if node in self._edited else "transitions", node, result)
         if isinstance(node, ast.expr):
             return kept_in(self._kept[node], result) if node in self._kept else result
         if not isinstance(node, (ast.Assign, ast.AugAssign)):
@@ -320,6 +323,13 @@ class _ScopeRewriter(ast.NodeTransformer):
             target.value = named(owner)
         after = ast.Assign([target], hook_call("after_whole", node, named(value), site, *numbers))
         return [assignment([value], hook_call("before_whole", node, before, site)), change, after]
+
+
+def _edited_part(node: ast.AST) -> ast.AST | None:
+    """What is stored into or appended to."""
+    if isinstance(node, ast.Attribute) and node.attr in ("append", "extend"):
+        return node.value
+    return node if isinstance(node, ast.Subscript) and not isinstance(node.ctx, ast.Load) else None
 
 
 def _links(node: ast.AST) -> list[ast.AST]:
