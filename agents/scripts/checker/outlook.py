@@ -91,7 +91,9 @@ class Outlook:
         if low > high:
             return "never changed"
         text = f"stayed finite, from {number(low)} to {number(high)}"
-        if self._run.sweeps or self._rewards == [0, 0]:
+        # With no step call and no known rule, an update may sum many rewards, of which only one was seen.
+        unseen = gamma is None and not self._run.keys.indexing.by_call
+        if self._run.sweeps or unseen or self._rewards == [0, 0]:
             return text
         horizon = 1 / (1 - gamma) if gamma is not None and gamma < 1 else np.inf
         least = min(self._initial[0], self._rewards[0] and self._rewards[0] * horizon)

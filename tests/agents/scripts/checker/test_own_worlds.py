@@ -200,3 +200,16 @@ def test_one_line_that_steps_an_old_and_a_new_environment(tmp_path):
                     s = outcome[0]
     """
     assert [run.verdict for run in report_of(tmp_path, script).runs] == ["clean", "clean"]
+
+
+def test_no_range_is_claimed_from_the_last_of_many_rewards(tmp_path):
+    script = """
+        V = np.zeros(6)
+        for sweep in range(9):
+            for s in range(5):
+                total = 0
+                for s2, reward in ((5, 4.0), (s + 1, -1.0)):
+                    total += 0.5 * (reward + 0.9 * V[s2])
+                V[s] = total
+    """
+    assert report_of(tmp_path, script).last.value_range.startswith("stayed finite, from 1.5 to")
