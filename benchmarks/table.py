@@ -1,4 +1,4 @@
-"""Results as the Markdown tables of docs/performance.md."""
+"""Results as a Markdown table, each beside its target."""
 
 from collections.abc import Iterable
 
